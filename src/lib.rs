@@ -1,0 +1,5 @@
+//! Redlet's engine. Each module imports only those listed before it; `docs/architecture.md` is the map.
+
+pub mod resp;
+
+pub mod types;

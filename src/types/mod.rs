@@ -1,0 +1,27 @@
+//! The data structures. They know nothing of keys, commands or replies.
+
+mod bytes;
+mod limits;
+mod packed;
+mod rng;
+mod sort;
+mod table;
+
+pub use bytes::Bytes;
+pub use limits::Limits;
+pub use packed::{Offset, Packed, PackedIter};
+pub use rng::Rng;
+pub use sort::sort_by;
+pub use table::{Keyed, Slot, Table, seed_hasher};
+
+/// Settings that make a property test quick, and the same on every run.
+#[cfg(test)]
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(6379);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
