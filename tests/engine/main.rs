@@ -1,0 +1,6 @@
+//! The engine against Redis 8.8. It is one binary because linking many is slow; tests/README.md
+//! says how to run and extend each part.
+#![cfg(unix)]
+
+mod support;
+mod transcript;

@@ -1,0 +1,21 @@
+//! What the tests share: RESP values, a real Redis, and the subject under test.
+
+mod redis;
+mod remote;
+mod server;
+mod subject;
+mod value;
+pub mod words;
+
+pub use redis::Redis;
+pub use server::{Connection, Protocol, Server};
+pub use subject::subject;
+pub use value::Value;
+
+/// A command's name and arguments.
+pub type Command = Vec<Vec<u8>>;
+
+/// An environment variable that is set and not empty.
+pub fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
