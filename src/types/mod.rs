@@ -1,16 +1,21 @@
 //! The data structures. They know nothing of keys, commands or replies.
 
+pub mod bits;
 mod bytes;
 mod limits;
+mod list;
 mod packed;
 mod rng;
+mod set;
 mod sort;
 mod table;
 
 pub use bytes::Bytes;
 pub use limits::Limits;
+pub use list::{End, List, ListIter};
 pub use packed::{Offset, Packed, PackedIter};
 pub use rng::Rng;
+pub use set::Set;
 pub use sort::sort_by;
 pub use table::{Keyed, Slot, Table, seed_hasher};
 

@@ -24,6 +24,15 @@ pub struct Packed {
 }
 
 impl Packed {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { buffer: Vec::with_capacity(bytes), len: 0 }
+    }
+
+    /// The bytes that a string of `len` bytes takes in the buffer.
+    pub fn size_of(len: usize) -> usize {
+        len + 2 * margin_for(len)
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -141,8 +150,7 @@ impl Packed {
     }
 
     fn write(&mut self, old: Range<Offset>, item: &[u8]) {
-        let margin = if item.len() < usize::from(LONG) { 1 } else { LONG_MARGIN };
-        let size = item.len() + 2 * margin;
+        let (margin, size) = (margin_for(item.len()), Self::size_of(item.len()));
         let gap = self.resize_gap(old, size);
         gap[margin..size - margin].copy_from_slice(item);
         let mark = item.len().min(usize::from(LONG)) as u8;
@@ -168,11 +176,15 @@ impl Packed {
             self.buffer.copy_within(old.end..before, old.start + size);
         }
         self.buffer.truncate(after);
-        if after + 32 < self.buffer.capacity() / 2 {
+        if after < before && after + 32 < self.buffer.capacity() / 2 {
             self.buffer.shrink_to_fit();
         }
         &mut self.buffer[old.start..old.start + size]
     }
+}
+
+fn margin_for(len: usize) -> usize {
+    if len < usize::from(LONG) { 1 } else { LONG_MARGIN }
 }
 
 #[derive(Clone)]
