@@ -2,6 +2,7 @@
 
 pub mod bits;
 mod bytes;
+pub mod geo;
 mod limits;
 mod list;
 mod packed;
@@ -9,6 +10,7 @@ mod rng;
 mod set;
 mod sort;
 mod table;
+mod zset;
 
 pub use bytes::Bytes;
 pub use limits::Limits;
@@ -18,6 +20,7 @@ pub use rng::Rng;
 pub use set::Set;
 pub use sort::sort_by;
 pub use table::{Keyed, Slot, Table, seed_hasher};
+pub use zset::{Cut, Members, SortedSet, Tally};
 
 /// Settings that make a property test quick, and the same on every run.
 #[cfg(test)]
