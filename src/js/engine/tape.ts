@@ -1,29 +1,43 @@
+import { ByteReader } from './frame.js';
+
 /**
- * A reply as the engine writes it: pairs of 32-bit words (tag, value), and beside them the bytes of
- * all its strings, end to end.
- *
- * Packed for a journey, a tape is the number of its words (u32), the words, and then the bytes.
- * All words are little-endian.
+ * A reply as the engine writes it (`src/resp/tape.rs`): a pair of words, tag and value, for each of
+ * its parts, and beside them the bytes of all its strings, end to end.
  */
 export interface Tape {
   readonly words: Uint32Array;
   readonly bytes: Uint8Array;
 }
 
-/** Copies a tape into one array that owns its whole buffer, and so is safe to post. */
-export function packTape({ words, bytes }: Tape): Uint8Array {
-  const packed = new Uint8Array(4 + words.byteLength + bytes.length);
-  const head = new Uint32Array(packed.buffer, 0, 1 + words.length);
-  head[0] = words.length;
-  head.set(words, 1);
-  packed.set(bytes, head.byteLength);
-  return packed;
+export const BULK = 0;
+export const STATUS = 1;
+export const ERROR = 2;
+export const VERBATIM = 3;
+export const INTEGER = 4;
+export const LONG_INTEGER = 5;
+export const DOUBLE = 6;
+export const NULL = 7;
+export const NULL_ARRAY = 8;
+export const ARRAY = 9;
+export const MAP = 10;
+export const SET = 11;
+export const PUSH = 12;
+export const BOOLEAN = 13;
+export const BIG_NUMBER = 14;
+
+/** Reads the next tape that `Tape::put` framed. Its strings stay in the reader's array. */
+export function readTape(reader: ByteReader): Tape {
+  const tokens = reader.varint();
+  const size = reader.varint();
+  const unaligned = reader.take(8 * tokens);
+  const words = new Uint32Array(2 * tokens);
+  for (let i = 0, at = 0; i < words.length; i++, at += 4) {
+    words[i] = unaligned[at] | (unaligned[at + 1] << 8) | (unaligned[at + 2] << 16) | (unaligned[at + 3] << 24);
+  }
+  return { words, bytes: reader.take(size) };
 }
 
-/** Reads a packed tape, which may start at any offset of its buffer. */
+/** Reads an array that holds one framed tape. */
 export function unpackTape(packed: Uint8Array): Tape {
-  const view = new DataView(packed.buffer, packed.byteOffset, packed.length);
-  const words = new Uint32Array(view.getUint32(0, true));
-  for (let i = 0; i < words.length; i++) words[i] = view.getUint32(4 + 4 * i, true);
-  return { words, bytes: packed.subarray(4 + words.byteLength) };
+  return readTape(new ByteReader(packed));
 }

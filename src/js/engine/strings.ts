@@ -1,0 +1,83 @@
+/**
+ * The strings of one reply. Decoding each by itself would pay the codec's fixed price each time, so
+ * a window of them is decoded in one call and then cut up. A cut may keep its whole window alive,
+ * which is why a window is small.
+ */
+import { copyBytes, decodeText } from './text.js';
+
+const WINDOW_BYTES = 8 * 1024;
+
+/** Past this length the codec's fixed price no longer matters. */
+const LONG_STRING = 512;
+
+const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
+export class Strings {
+  readonly #bytes: Uint8Array;
+  readonly #end: number;
+  #at: number;
+  #window = '';
+  #windowEnd = 0;
+  /** Whether each byte of the window made one character, as in ASCII. */
+  #oneToOne = true;
+  /** Whether the window is valid UTF-8, so that its characters can be counted from its bytes. */
+  #valid = true;
+  /** A byte of the window, and the index of the character that starts there. */
+  #byte = 0;
+  #char = 0;
+
+  constructor(bytes: Uint8Array, start: number, end: number) {
+    this.#bytes = bytes;
+    this.#at = start;
+    this.#end = end;
+  }
+
+  bytes(length: number): Uint8Array {
+    this.#at += length;
+    return copyBytes(this.#bytes, this.#at - length, this.#at);
+  }
+
+  text(length: number): string {
+    const start = this.#at;
+    const end = start + length;
+    this.#at = end;
+    if (end > this.#windowEnd) {
+      if (length > LONG_STRING) return decodeText(this.#bytes, start, end);
+      this.#openWindow(start);
+    }
+    return this.#oneToOne ? this.#window.substring(start - this.#byte, end - this.#byte) : this.#cut(start, end);
+  }
+
+  #openWindow(start: number): void {
+    let end = Math.min(start + WINDOW_BYTES, this.#end);
+    for (let i = 0; i < 3 && this.#splitsCharacter(end); i++) end--;
+    this.#window = decodeText(this.#bytes, start, end);
+    this.#windowEnd = end;
+    this.#oneToOne = this.#window.length === end - start;
+    this.#valid = this.#oneToOne || !this.#window.includes('\ufffd');
+    this.#byte = start;
+    this.#char = 0;
+  }
+
+  #cut(start: number, end: number): string {
+    if (!this.#valid || this.#splitsCharacter(start) || this.#splitsCharacter(end)) {
+      return decodeText(this.#bytes, start, end);
+    }
+    return this.#window.substring(this.#countTo(start), this.#countTo(end));
+  }
+
+  #splitsCharacter(at: number): boolean {
+    return at < this.#end && isContinuation(this.#bytes[at]);
+  }
+
+  #countTo(end: number): number {
+    let char = this.#char;
+    for (let at = this.#byte; at < end; at++) {
+      const byte = this.#bytes[at];
+      if (!isContinuation(byte)) char += byte >= 0xf0 ? 2 : 1;
+    }
+    this.#byte = end;
+    this.#char = char;
+    return char;
+  }
+}
