@@ -3,6 +3,7 @@
 pub mod bits;
 mod bytes;
 pub mod geo;
+pub mod hyperloglog;
 mod limits;
 mod list;
 mod packed;
