@@ -47,7 +47,7 @@ struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     fn run(&mut self, action: &'a Action) -> Arrivals {
-        let mut sender = None;
+        let (mut sender, mut awaited) = (None, None);
         match action {
             Action::Comment | Action::Ours => return Vec::new(),
             Action::Sleep(time) => self.server.sleep(*time),
@@ -57,21 +57,28 @@ impl<'a> Stage<'a> {
                 self.server.close(connection);
             }
             Action::Send(request) => {
-                self.send(request);
+                awaited = self.send(request);
                 sender = Some(request);
             }
         }
         self.server.settle();
-        self.collect(sender)
+        let awaited = awaited.map(|reply| (String::new(), reply));
+        match awaited {
+            Some(reply) => [reply].into_iter().chain(self.collect(None)).collect(),
+            None => self.collect(sender),
+        }
     }
 
-    fn send(&mut self, request: &'a Request) {
+    /// Redis flushes on another thread and replies later, so that reply is awaited here.
+    fn send(&mut self, request: &'a Request) -> Option<Value> {
         let connection = match self.clients.get(request.connection.as_str()) {
             Some(&(connection, _)) => connection,
             None => self.server.open(self.protocol),
         };
         self.clients.insert(&request.connection, (connection, request));
         self.server.send(connection, &request.commands);
+        let flushes = request.commands[0][0].to_ascii_lowercase().starts_with(b"flush");
+        (flushes && !request.repeated).then(|| self.server.read(connection))
     }
 
     fn collect(&mut self, sender: Option<&Request>) -> Arrivals {
