@@ -13,6 +13,9 @@ pub struct Limits {
     pub list_max_listpack_size: i32,
     pub stream_node_max_bytes: usize,
     pub stream_node_max_entries: usize,
+    /// What XCFGSET starts from in a new stream.
+    pub stream_idmp_duration: usize,
+    pub stream_idmp_maxsize: usize,
     pub hll_sparse_max_bytes: usize,
 }
 
@@ -29,6 +32,8 @@ impl Default for Limits {
             list_max_listpack_size: -2,
             stream_node_max_bytes: 4096,
             stream_node_max_entries: 100,
+            stream_idmp_duration: 100,
+            stream_idmp_maxsize: 100,
             hll_sparse_max_bytes: 3000,
         }
     }

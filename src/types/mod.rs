@@ -10,6 +10,7 @@ mod packed;
 mod rng;
 mod set;
 mod sort;
+pub mod stream;
 mod table;
 mod zset;
 
@@ -20,6 +21,7 @@ pub use packed::{Offset, Packed, PackedIter};
 pub use rng::Rng;
 pub use set::Set;
 pub use sort::sort_by;
+pub use stream::Stream;
 pub use table::{Keyed, Slot, Table, seed_hasher};
 pub use zset::{Cut, Members, SortedSet, Tally};
 
