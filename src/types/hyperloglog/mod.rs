@@ -30,7 +30,7 @@ const HEADER: usize = 16;
 const STALE: u8 = 0x80;
 
 /// The length of a dense value.
-pub const DENSE_SIZE: usize = HEADER + REGISTERS * 6 / 8;
+const DENSE_SIZE: usize = HEADER + REGISTERS * 6 / 8;
 
 /// A value to which nothing was added.
 pub const EMPTY: &[u8] = b"HYLL\x01\0\0\0\0\0\0\0\0\0\0\x80\x7f\xff";
@@ -47,7 +47,7 @@ pub fn is_valid(value: &[u8]) -> bool {
         && (value[ENCODING] == SPARSE || (is_dense(value) && value.len() == DENSE_SIZE))
 }
 
-pub fn is_dense(value: &[u8]) -> bool {
+fn is_dense(value: &[u8]) -> bool {
     value[ENCODING] == DENSE
 }
 
@@ -66,35 +66,24 @@ impl Sample {
         Self { index: hash as usize % REGISTERS, rank: rank as u8 }
     }
 
-    /// Whether adding it would change the value. Most elements of a large set do not.
-    pub fn changes(self, value: &[u8]) -> Result<bool, Corrupt> {
-        let held = match is_dense(value) {
-            true => dense::get(value, self.index),
-            false => sparse::get(value, self.index)?,
-        };
-        Ok(held < self.rank)
-    }
-
-    /// Adds it to a dense value, whose length never changes.
-    pub fn add_to_dense(self, value: &mut [u8]) {
-        if dense::get(value, self.index) < self.rank {
-            dense::set(value, self.index, self.rank);
-            mark_stale(value);
-        }
-    }
-
-    /// A sparse value turns dense sooner than grow past `sparse_limit` bytes.
-    pub fn add_to(self, value: &mut Vec<u8>, sparse_limit: usize) -> Result<(), Corrupt> {
+    /// Says whether the value changed. A sparse one turns dense sooner than grow past
+    /// `sparse_limit` bytes.
+    pub fn add_to(self, value: &mut Vec<u8>, sparse_limit: usize) -> Result<bool, Corrupt> {
         if !is_dense(value) {
-            if sparse::raise(value, &mut sparse::Cursor::default(), self, sparse_limit)? {
-                return Ok(());
+            let start = &mut sparse::Cursor::default();
+            if let Some(changed) = sparse::raise(value, start, self, sparse_limit)? {
+                return Ok(changed);
             }
             let mut union = Union::default();
             union.include(value)?;
             union.store_dense(value);
         }
-        self.add_to_dense(value);
-        Ok(())
+        let rises = dense::get(value, self.index) < self.rank;
+        if rises {
+            dense::set(value, self.index, self.rank);
+            mark_stale(value);
+        }
+        Ok(rises)
     }
 }
 
@@ -163,7 +152,8 @@ impl Union {
         let mut cursor = sparse::Cursor::default();
         let mut raise = |(index, &rank): (usize, &u8)| {
             let sample = Sample { index, rank };
-            rank == 0 || sparse::raise(value, &mut cursor, sample, sparse_limit) == Ok(true)
+            rank == 0
+                || matches!(sparse::raise(value, &mut cursor, sample, sparse_limit), Ok(Some(_)))
         };
         if self.has_dense || !self.ranks.iter().enumerate().all(&mut raise) {
             self.store_dense(value);

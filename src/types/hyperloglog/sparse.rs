@@ -99,28 +99,24 @@ impl Cursor {
     }
 }
 
-pub fn get(value: &[u8], index: usize) -> Result<u8, Corrupt> {
-    Ok(Cursor::default().find(value, index)?.2.rank)
-}
-
-/// Lifts a register, or gives false if the value must turn dense for it. The search begins at
-/// `from`, which is left where a search for a later register can begin.
+/// Lifts a register and says whether it rose; `None` if the value must turn dense for it. The search
+/// begins at `from`, which is left where a search for a later register can begin.
 pub fn raise(
     value: &mut Vec<u8>,
     from: &mut Cursor,
     Sample { index, rank }: Sample,
     limit: usize,
-) -> Result<bool, Corrupt> {
+) -> Result<Option<bool>, Corrupt> {
     let (before, found, run) = from.find(value, index)?;
     // No join can stretch a run that begins this early to a later register.
     if before.first + MAX_RANKED_LENGTH <= index {
         *from = before;
     }
     if rank <= run.rank {
-        return Ok(true);
+        return Ok(Some(false));
     }
     if rank > MAX_RANK {
-        return Ok(false);
+        return Ok(None);
     }
     let ahead = index - found.first;
     let (mut parts, mut size) = ([0; 5], 0);
@@ -130,7 +126,7 @@ pub fn raise(
     let (end, old_len) = (found.at + run.size, value.len());
     let new_len = old_len - run.size + size;
     if new_len > old_len.max(limit) {
-        return Ok(false);
+        return Ok(None);
     }
     value.resize(new_len.max(old_len), 0);
     value.copy_within(end..old_len, found.at + size);
@@ -138,7 +134,7 @@ pub fn raise(
     value[found.at..][..size].copy_from_slice(&parts[..size]);
     join_runs(value, before.at);
     mark_stale(value);
-    Ok(true)
+    Ok(Some(true))
 }
 
 fn join_runs(value: &mut Vec<u8>, mut at: usize) {

@@ -39,9 +39,8 @@ proptest! {
         for sample in samples {
             let rises = model[sample.index] < sample.rank;
             model[sample.index] = model[sample.index].max(sample.rank);
-            prop_assert_eq!(sample.changes(&value), Ok(rises));
             set_cached_count(&mut value, 7);
-            sample.add_to(&mut value, limit).unwrap();
+            prop_assert_eq!(sample.add_to(&mut value, limit), Ok(rises));
             prop_assert_eq!(cached_count(&value), (!rises).then_some(7));
             prop_assert!(is_valid(&value));
             prop_assert!(is_dense(&value) || value.len() <= limit.max(EMPTY.len()));
