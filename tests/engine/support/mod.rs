@@ -8,7 +8,7 @@ mod value;
 pub mod words;
 
 pub use redis::Redis;
-pub use server::{Connection, Protocol, Server};
+pub use server::{CLOSED, Connection, Protocol, Server};
 pub use subject::subject;
 pub use value::Value;
 

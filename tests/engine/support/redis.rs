@@ -2,6 +2,7 @@
 
 use super::remote::Remote;
 use super::{Server, setting};
+use std::io::Write;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -23,6 +24,16 @@ impl Redis {
             return Ok(Redis { program });
         }
         Err(format!("Redis 8.8 must be on PATH or in REDIS_SERVER ({program}: {found})"))
+    }
+
+    /// Without Redis a test is skipped, except in CI, where it fails.
+    pub fn find_or_skip() -> Option<Redis> {
+        let skip = |cause: &String| {
+            assert!(setting("CI").is_none(), "{cause}");
+            // Not `eprintln!`, whose output the test runner hides.
+            writeln!(std::io::stderr(), "skipped: {cause}").unwrap();
+        };
+        Redis::find().inspect_err(skip).ok()
     }
 
     /// Starts an empty server, which stops when the result is dropped.

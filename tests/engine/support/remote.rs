@@ -3,7 +3,6 @@
 use super::server::{CLOSED, Inbox};
 use super::{Connection, Server, Value};
 use std::io::{ErrorKind, Read, Write};
-use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,7 +14,7 @@ const BYTES_PER_TURN: usize = 8 * 1024;
 
 pub struct Remote {
     path: PathBuf,
-    links: Vec<Link>,
+    links: Vec<Option<Link>>,
     barrier: Link,
     unsettled_bytes: usize,
     /// Dropped after the connections: the process, or the right to use a shared one.
@@ -27,27 +26,31 @@ impl Remote {
         let barrier = Link::new(&path);
         Remote { path, links: Vec::new(), barrier, unsettled_bytes: 0, _owner: Box::new(owner) }
     }
+
+    fn link(&mut self, connection: Connection) -> &mut Link {
+        self.links[connection.0].as_mut().expect("an open connection")
+    }
 }
 
 impl Server for Remote {
     fn connect(&mut self) -> Connection {
-        self.links.push(Link::new(&self.path));
+        self.links.push(Some(Link::new(&self.path)));
         self.settle();
         Connection(self.links.len() - 1)
     }
 
     fn write(&mut self, connection: Connection, bytes: &[u8]) {
-        self.links[connection.0].write(bytes);
+        self.link(connection).write(bytes);
         self.unsettled_bytes += bytes.len();
     }
 
     fn read(&mut self, connection: Connection) -> Value {
         self.unsettled_bytes = 0;
-        self.links[connection.0].read()
+        self.link(connection).read()
     }
 
     fn arrived(&mut self, connection: Connection) -> Vec<Value> {
-        let link = &mut self.links[connection.0];
+        let link = self.link(connection);
         link.receive(false);
         let mut replies = Vec::new();
         while !link.inbox.is_empty() && !link.inbox.closed {
@@ -69,8 +72,7 @@ impl Server for Remote {
     }
 
     fn close(&mut self, connection: Connection) {
-        // It fails only if the server hung up first.
-        self.links[connection.0].stream.shutdown(Shutdown::Both).ok();
+        self.links[connection.0] = None;
     }
 
     fn sleep(&mut self, time: Duration) {

@@ -30,6 +30,14 @@ pub trait Server {
 
     fn sleep(&mut self, time: Duration);
 
+    /// Moves the clock on, if that takes no real time.
+    fn skip(&mut self, _time: Duration) {}
+
+    /// A fresh server that has replayed this one's log, if the log is within reach.
+    fn replayed(&mut self) -> Option<Box<dyn Server>> {
+        None
+    }
+
     fn open(&mut self, protocol: Protocol) -> Connection {
         let connection = self.connect();
         if protocol == Protocol::Resp3 {

@@ -91,6 +91,14 @@ impl Value {
         }
     }
 
+    /// The value of a field, in a map or in RESP2's flat form of one.
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        self.items()
+            .chunks_exact(2)
+            .find(|pair| pair[0].bytes() == name.as_bytes())
+            .map(|pair| &pair[1])
+    }
+
     fn is_aggregate(&self) -> bool {
         matches!(self, Array(_) | Set(_) | Push(_) | Map(_))
     }

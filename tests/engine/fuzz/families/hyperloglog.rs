@@ -1,0 +1,13 @@
+use super::Family;
+
+pub const FAMILY: Family = Family {
+    group: "hyperloglog",
+    pools: &[
+        ("key", "p1 p2 p3 p4"),
+        ("element", r#"a b "" "\xff\x00" {0..99999} element:{0..99999999}"#),
+    ],
+    setup: &["PFADD key element*20", "PFADD key {0..9999999}*900", "PFADD key {0..9999999}*3000"],
+    // GET compares the very bytes; APPEND spoils them.
+    templates: &["GET key", "DEL key", "PFADD key {0..9999999}*60", "APPEND 'p4' element"],
+    ..Family::DEFAULT
+};

@@ -1,0 +1,42 @@
+//! One file for each family of commands. tests/README.md says what goes in it.
+
+mod connection;
+mod generic;
+mod hyperloglog;
+mod string;
+mod transactions;
+
+use super::family::{Call, Family, Rule};
+
+pub const FAMILIES: &[Family] = &[
+    connection::FAMILY,
+    generic::FAMILY,
+    hyperloglog::FAMILY,
+    string::FAMILY,
+    transactions::FAMILY,
+];
+
+/// Lifetimes are long and seldom equal, so that no reply depends on when a command ran.
+const LIFETIME: &str = "{1..999999}00000 {1..999999}00000 {1..999999}00000 {1..50} {-1..0}";
+
+/// A family's own pool of the same name takes the place of one here.
+pub const COMMON_POOLS: &[(&str, &str)] = &[
+    ("string", r#"a b c ab {0..9} {-200..200} 1.5 "" "a b" "\xff\x00\r\n" "é" "x"*70"#),
+    ("int", "0 1 -1 2 {-5..5} {0..10} {-300..300}"),
+    ("float", "0 1 -1 {-5..5} {-9..9}.5 0.1 {-99..99}.{0..999} 1e{-5..20} inf -inf"),
+    (
+        "extreme",
+        r#"0 -0 -1 +1 01 " 1" "1 " 1.0 1e3 .5 5. 0x10 "" - x nan inf +inf -inf infinity
+        2147483647 2147483648 -2147483648 -2147483649 4294967295 4294967296 4294967297 -4294967296
+        9007199254740993 4611686018427387904 9223372036854775806 9223372036854775807
+        9223372036854775808 -9223372036854775807 -9223372036854775808 -9223372036854775809
+        18446744073709551615 18446744073709551616 1e308 -1e308 1e309 5e-324 1e-400"#,
+    ),
+    ("pattern", r#"* * a* ? *1* [a-c]* [^a]* *[0-9] \a ?*? [ "" a"#),
+    ("cursor", "0"),
+    ("timeout", "0 1 0.5 -1"),
+    ("seconds", LIFETIME),
+    ("milliseconds", LIFETIME),
+    ("unix-time-seconds", "{4000000000..5000000000} 4000000000 400000000{0..2} {-1..1}"),
+    ("unix-time-milliseconds", "{4000000000000..5000000000000} 4000000000{0..1}00 {-1..1}"),
+];

@@ -1,0 +1,42 @@
+use super::{Call, Family, Rule};
+
+const VALUES: &str = r#"a b abc {0..9} {-200..200} 1.5 {-99..99}.{0..999} 9223372036854775806
+    -9223372036854775807 007 "" "\xff\x00\r\n" ohmytext mynewtext "x"*70 "ab"*150"#;
+
+/// The digests of `a` and `b`, and some that are malformed.
+const DIGESTS: &str =
+    "e6c632b61e964e1f E6C632B61E964E1F 575a0b1c44d8843f 0000000000000000 bad zzzzzzzzzzzzzzzz";
+
+pub const FAMILY: Family = Family {
+    group: "string",
+    pools: &[
+        ("key", "s1 s2 s3 s4"),
+        ("value", VALUES),
+        ("ifdeq-digest", DIGESTS),
+        ("ifdne-digest", DIGESTS),
+        ("digest", DIGESTS),
+        ("offset", "0 1 {0..20} {0..400} -1"),
+        ("lowerbound", "{-20..5} -1.5"),
+        ("upperbound", "{-5..20} 7.5"),
+    ],
+    setup: &["SET key value", "SET key {-20..20}", "SET key value EX seconds"],
+    templates: &["SET key <'a' | 'b' | {-20..20}>"],
+    inspect: &[("string", "GET key")],
+    rule,
+    ..Family::DEFAULT
+};
+
+fn rule(call: &Call) -> Rule {
+    match call.name {
+        "setex" | "psetex" if call.is_brief(2) => Rule::Alone,
+        "setrange" if matches!(call.int(2), Some(5_000..=536_870_912)) => Rule::Avoid,
+        // Redis replies twice when a malformed digest meets GET.
+        "set" if call.has("GET") && has_malformed_digest(call) => Rule::Avoid,
+        _ => Rule::Exact,
+    }
+}
+
+fn has_malformed_digest(call: &Call) -> bool {
+    let mut digests = call.after("IFDEQ").chain(call.after("IFDNE"));
+    digests.any(|at| call.words.get(at).is_some_and(|digest| digest.len() != 16))
+}
