@@ -104,12 +104,22 @@ impl Packed {
     }
 
     pub fn insert(&mut self, at: Offset, item: &[u8]) {
-        self.write(at..at, item);
+        self.insert_blank(at, item.len()).copy_from_slice(item);
+    }
+
+    /// Inserts a string of `len` bytes, which the caller fills in.
+    pub fn insert_blank(&mut self, at: Offset, len: usize) -> &mut [u8] {
         self.len += 1;
+        self.make_room(at..at, len)
+    }
+
+    pub fn read_mut(&mut self, at: Offset) -> &mut [u8] {
+        let contents = self.span(at).0;
+        &mut self.buffer[contents]
     }
 
     pub fn replace(&mut self, at: Offset, item: &[u8]) {
-        self.write(at..self.span(at).1, item);
+        self.make_room(at..self.span(at).1, item.len()).copy_from_slice(item);
     }
 
     /// Removes `count` strings, the first of which is at `at`.
@@ -149,17 +159,17 @@ impl Packed {
         self.buffer[at..].first_chunk().map_or(0, |len| u32::from_le_bytes(*len) as usize)
     }
 
-    fn write(&mut self, old: Range<Offset>, item: &[u8]) {
-        let (margin, size) = (margin_for(item.len()), Self::size_of(item.len()));
+    fn make_room(&mut self, old: Range<Offset>, len: usize) -> &mut [u8] {
+        let (margin, size) = (margin_for(len), Self::size_of(len));
         let gap = self.resize_gap(old, size);
-        gap[margin..size - margin].copy_from_slice(item);
-        let mark = item.len().min(usize::from(LONG)) as u8;
+        let mark = len.min(usize::from(LONG)) as u8;
         (gap[0], gap[size - 1]) = (mark, mark);
         if mark == LONG {
-            let len = (item.len() as u32).to_le_bytes();
+            let len = (len as u32).to_le_bytes();
             gap[1..LONG_MARGIN].copy_from_slice(&len);
             gap[size - LONG_MARGIN..size - 1].copy_from_slice(&len);
         }
+        &mut gap[margin..size - margin]
     }
 
     /// Makes the bytes `old` take `size` bytes. Spare room stays small, as there are many such buffers.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 #[derive(Clone, Copy)]
 pub struct Cut<'a> {
     /// NaN is neither below nor above any score, which leaves the names to decide.
-    score: f64,
+    pub(super) score: f64,
     name: &'a [u8],
     /// Whether the cut lies after the members that it ties with.
     inclusive: bool,
@@ -40,14 +40,8 @@ impl<'a> Cut<'a> {
         Self { inclusive: true, ..Self::before_name(name) }
     }
 
-    /// Whether the score alone puts a member before this cut.
-    #[inline]
-    pub(super) fn follows_score(&self, score: f64) -> bool {
-        score < self.score
-    }
-
     /// Whether a member lies before this cut. Its name is fetched only to break a tie.
-    #[inline]
+    #[inline(always)]
     pub(super) fn follows<'n>(&self, score: f64, name: impl FnOnce() -> &'n [u8]) -> bool {
         match score.partial_cmp(&self.score) {
             Some(Ordering::Less) => true,

@@ -33,6 +33,12 @@ impl Large {
         self.order.rank(cut)
     }
 
+    /// A member's rank and score.
+    pub fn locate(&self, name: &[u8]) -> Option<(usize, f64)> {
+        let entry = entry(self.members.get(name)?);
+        Some((self.order.rank_of(entry), entry.score))
+    }
+
     pub fn range(&self, ranks: Range<usize>) -> Entries<'_> {
         Entries { order: &self.order, ranks, leaf: &[] }
     }
@@ -46,9 +52,8 @@ impl Large {
         let Some(member) = member else {
             return self.insert(name, score);
         };
-        self.order.remove(entry(member));
+        self.order.rescore(entry(member), score);
         member.set_score(score);
-        self.order.insert(entry(member));
     }
 
     /// Adds a member that the set does not hold.

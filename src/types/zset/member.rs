@@ -19,7 +19,7 @@ struct Header {
 }
 
 /// Borrows a [`Member`] without a lifetime. See [`Member::handle`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Handle(NonNull<Header>);
 
 impl Handle {

@@ -15,11 +15,11 @@ mod tree;
 
 use std::ops::Range;
 
-use super::{Keyed, Limits, Rng, Table};
+use super::{Keyed, Limits, PackedIter, Rng, Table};
 pub use cut::Cut;
 use large::{Entries, Large};
 use member::Member;
-use small::{Pairs, Small};
+use small::Small;
 
 /// Given a member's score, or `None` if it is absent: the score to store, or `None` to do nothing.
 type Rescore<'a> = &'a mut dyn FnMut(Option<f64>) -> Option<f64>;
@@ -76,7 +76,7 @@ impl SortedSet {
 
     pub fn score(&self, name: &[u8]) -> Option<f64> {
         match &self.0 {
-            Encoding::Small(small) => small.find(name).map(|(_, score)| score),
+            Encoding::Small(small) => small.find(name).map(|found| found.score),
             Encoding::Large(large) => large.members().get(name).map(Member::score),
         }
     }
@@ -84,11 +84,8 @@ impl SortedSet {
     /// A member's rank, from the lowest, and its score.
     pub fn rank(&self, name: &[u8]) -> Option<(usize, f64)> {
         match &self.0 {
-            Encoding::Small(small) => small.locate(name),
-            Encoding::Large(large) => {
-                let score = large.members().get(name)?.score();
-                Some((large.rank(&Cut::before(score, name)), score))
-            }
+            Encoding::Small(small) => small.find(name).map(|found| (found.rank, found.score)),
+            Encoding::Large(large) => large.locate(name),
         }
     }
 
@@ -119,7 +116,7 @@ impl SortedSet {
     pub fn random(&self, rng: &mut Rng) -> Option<(&[u8], f64)> {
         match &self.0 {
             Encoding::Small(small) if small.len() == 0 => None,
-            Encoding::Small(small) => small.range(rng.below(small.len())..small.len()).next(),
+            Encoding::Small(small) => self.range(rng.below(small.len())..small.len(), false).next(),
             Encoding::Large(large) => {
                 large.members().random(rng).map(|member| (member.key(), member.score()))
             }
@@ -156,12 +153,12 @@ impl SortedSet {
             Encoding::Large(large) => return large.update(name, rescore),
         };
         let found = small.find(name);
-        let old = found.map(|(_, score)| score);
+        let old = found.map(|found| found.score);
         let Some(score) = rescore(old).filter(|&new| is_change(old, new)) else {
             return;
         };
         match found {
-            Some((at, _)) => small.rescore(at, name, score),
+            Some(found) => small.rescore(found.at, name, score),
             None if fits_packed(small.len() + 1, name, limits) => small.insert(name, score),
             None => {
                 self.unpack();
@@ -172,7 +169,9 @@ impl SortedSet {
 
     pub fn remove(&mut self, name: &[u8]) -> bool {
         match &mut self.0 {
-            Encoding::Small(small) => small.find(name).map(|(at, _)| small.remove(at)).is_some(),
+            Encoding::Small(small) => {
+                small.find(name).map(|found| small.remove(found.at)).is_some()
+            }
             Encoding::Large(large) => large.remove(name),
         }
     }
@@ -231,7 +230,7 @@ pub struct Members<'a> {
 
 #[derive(Clone)]
 enum Walk<'a> {
-    Small(Pairs<'a>),
+    Small(PackedIter<'a>),
     Large(Entries<'a>),
 }
 
@@ -240,8 +239,8 @@ impl<'a> Iterator for Members<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         match &mut self.walk {
-            Walk::Small(pairs) if self.reverse => pairs.next_back(),
-            Walk::Small(pairs) => pairs.next(),
+            Walk::Small(items) if self.reverse => items.next_back().map(small::decode),
+            Walk::Small(items) => items.next().map(small::decode),
             Walk::Large(entries) => entries.take(self.reverse),
         }
     }

@@ -1,63 +1,68 @@
-//! A small sorted set: in one buffer and in order, each name followed by its score's eight bytes.
+//! A small sorted set: one packed string for each member, in order. The string is the member's
+//! name followed by the eight bytes of its score.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::cut::Cut;
 use crate::types::{Offset, Packed, PackedIter};
 
+const SCORE_SIZE: usize = size_of::<f64>();
+
 #[derive(Clone, Default)]
 pub struct Small(Packed);
 
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub at: Offset,
+    pub rank: usize,
+    pub score: f64,
+}
+
 impl Small {
     pub fn len(&self) -> usize {
-        self.0.len() / 2
+        self.0.len()
     }
 
     pub fn heap_size(&self) -> usize {
         self.0.heap_size()
     }
 
-    /// Where a member is, and its score.
-    pub fn find(&self, name: &[u8]) -> Option<(Offset, f64)> {
-        let at = self.0.find(name, 2)?;
-        Some((at, decode(self.0.read(self.0.read(at).1).0)))
-    }
-
-    /// A member's rank and score.
-    pub fn locate(&self, name: &[u8]) -> Option<(usize, f64)> {
-        let (at, score) = self.find(name)?;
-        Some((self.0.between(0..at).count() / 2, score))
+    pub fn find(&self, wanted: &[u8]) -> Option<Found> {
+        // Names tend to share a prefix, so the last byte rules most of them out.
+        let (rank, at) = self.seek(|name, _| {
+            name.last() == wanted.last() && name.len() == wanted.len() && name == wanted
+        });
+        (rank < self.len()).then(|| Found { at, rank, score: decode(self.0.read(at).0).1 })
     }
 
     pub fn rank(&self, cut: &Cut) -> usize {
-        self.seek(cut).0
+        self.seek_cut(cut).0
     }
 
-    pub fn range(&self, ranks: Range<usize>) -> Pairs<'_> {
-        Pairs(self.0.between(self.0.offset_of(2 * ranks.start)..self.0.offset_of(2 * ranks.end)))
+    /// Strings for [`decode`].
+    pub fn range(&self, ranks: Range<usize>) -> PackedIter<'_> {
+        self.0.between(self.0.offset_of(ranks.start)..self.0.offset_of(ranks.end))
     }
 
     /// Adds a member that the set does not hold.
     pub fn insert(&mut self, name: &[u8], score: f64) {
         let cut = Cut::before(score, name);
-        let last = Pairs(self.0.iter()).next_back();
+        let last = self.0.iter().next_back().map(decode);
         let goes_last = last.is_none_or(|(name, score)| cut.follows(score, || name));
-        let at = if goes_last { self.0.end() } else { self.seek(&cut).1 };
-        self.0.insert(at, name);
-        self.0.insert(self.0.read(at).1, &encode(score));
+        let at = if goes_last { self.0.end() } else { self.seek_cut(&cut).1 };
+        let item = self.0.insert_blank(at, name.len() + SCORE_SIZE);
+        item[..name.len()].copy_from_slice(name);
+        write_score(item, score);
     }
 
     /// Gives a new score to the member at `at`, in place if its neighbours allow.
     pub fn rescore(&mut self, at: Offset, name: &[u8], score: f64) {
-        let score_at = self.0.read(at).1;
-        let before = Pairs(self.0.between(0..at)).next_back();
-        let after = Pairs(self.0.between(self.0.read(score_at).1..self.0.end())).next();
-        let lies = |side, other: Option<(&[u8], f64)>| {
-            other.is_none_or(|(_, other)| other.partial_cmp(&score) == Some(side))
-        };
-        if lies(Ordering::Less, before) && lies(Ordering::Greater, after) {
-            self.0.replace(score_at, &encode(score));
+        let before = self.0.between(0..at).next_back();
+        let after = self.0.between(self.0.read(at).1..self.0.end()).next();
+        if before.is_none_or(|item| decode(item).1 < score)
+            && after.is_none_or(|item| decode(item).1 > score)
+        {
+            write_score(self.0.read_mut(at), score);
         } else {
             self.remove(at);
             self.insert(name, score);
@@ -65,20 +70,25 @@ impl Small {
     }
 
     pub fn remove(&mut self, at: Offset) {
-        self.0.remove(at, 2);
+        self.0.remove(at, 1);
     }
 
     pub fn remove_ranks(&mut self, ranks: Range<usize>) {
-        self.0.remove(self.0.offset_of(2 * ranks.start), 2 * ranks.len());
+        self.0.remove(self.0.offset_of(ranks.start), ranks.len());
     }
 
-    /// The rank and the offset of the first member after a cut.
-    fn seek(&self, cut: &Cut) -> (usize, Offset) {
+    fn seek_cut(&self, cut: &Cut) -> (usize, Offset) {
+        self.seek(|name, score| !cut.follows(score, || name))
+    }
+
+    /// The rank and offset of the first member that passes a test, or of the end.
+    #[inline(always)]
+    fn seek(&self, test: impl Fn(&[u8], f64) -> bool) -> (usize, Offset) {
         let (mut rank, mut at) = (0, 0);
         while at < self.0.end() {
-            let (name, score_at) = self.0.read(at);
-            let (score, next) = self.0.read(score_at);
-            if !cut.follows(decode(score), || name) {
+            let (item, next) = self.0.read(at);
+            let (name, score) = decode(item);
+            if test(name, score) {
                 break;
             }
             (rank, at) = (rank + 1, next);
@@ -87,29 +97,13 @@ impl Small {
     }
 }
 
+#[inline(always)]
+pub fn decode(item: &[u8]) -> (&[u8], f64) {
+    item.split_last_chunk().map_or((item, 0.0), |(name, score)| (name, f64::from_le_bytes(*score)))
+}
+
 /// Adding zero turns −0 into 0, as Redis's listpack does by storing it as an integer.
-fn encode(score: f64) -> [u8; 8] {
-    (score + 0.0).to_le_bytes()
-}
-
-fn decode(score: &[u8]) -> f64 {
-    score.first_chunk().map_or(0.0, |bytes| f64::from_le_bytes(*bytes))
-}
-
-#[derive(Clone)]
-pub struct Pairs<'a>(PackedIter<'a>);
-
-impl<'a> Iterator for Pairs<'a> {
-    type Item = (&'a [u8], f64);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some((self.0.next()?, decode(self.0.next()?)))
-    }
-}
-
-impl DoubleEndedIterator for Pairs<'_> {
-    fn next_back(&mut self) -> Option<Self::Item> {
-        let score = decode(self.0.next_back()?);
-        Some((self.0.next_back()?, score))
-    }
+fn write_score(item: &mut [u8], score: f64) {
+    let start = item.len() - SCORE_SIZE;
+    item[start..].copy_from_slice(&(score + 0.0).to_le_bytes());
 }

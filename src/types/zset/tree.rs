@@ -58,18 +58,14 @@ pub struct Tree {
 impl Tree {
     /// How many entries lie before the cut.
     pub fn rank(&self, cut: &Cut) -> usize {
-        let (mut node, mut rank) = (self, 0);
-        loop {
-            let index = node.search(cut);
-            if node.is_leaf() {
-                return rank + index;
-            }
-            let Some(child) = node.children.get(index) else {
-                return rank + node.len;
-            };
-            rank += total_len(&node.children[..index]);
-            node = child;
-        }
+        let (leaf, first_rank) = self.leaf_for(cut);
+        first_rank + leaf.search(cut)
+    }
+
+    /// The rank of an entry that the tree holds.
+    pub fn rank_of(&self, entry: Entry) -> usize {
+        let (leaf, first_rank) = self.leaf_for(&entry.cut());
+        first_rank + leaf.index_of(&entry)
     }
 
     /// The leaf that holds a rank, and the rank's place in it.
@@ -94,8 +90,17 @@ impl Tree {
 
     /// Removes an entry that the tree holds.
     pub fn remove(&mut self, entry: Entry) {
-        self.remove_below(&entry.cut());
+        self.remove_below(&entry, None);
         self.lower_root();
+    }
+
+    /// Gives a new score to an entry that the tree holds.
+    pub fn rescore(&mut self, entry: Entry, score: f64) {
+        let moved = Entry { score, ..entry };
+        if !self.remove_below(&entry, Some(&moved)) {
+            self.lower_root();
+            self.insert(moved);
+        }
     }
 
     /// Removes a run of entries. None is read after `removed` has seen it.
@@ -126,16 +131,40 @@ impl Tree {
         self.entries[self.entries.len() - 1]
     }
 
-    /// How many of this node's entries lie before the cut. The search by score alone has no
-    /// branch to mispredict, and is usually all that is needed.
+    /// How many of this node's entries lie before the cut.
     fn search(&self, cut: &Cut) -> usize {
-        let index = self.entries.partition_point(|entry| cut.follows_score(entry.score));
+        let index = self.count_below(cut.score);
         match self.entries[index..].split_first() {
             Some((tied, rest)) if tied.precedes(cut) => {
                 index + 1 + rest.partition_point(|entry| entry.precedes(cut))
             }
             _ => index,
         }
+    }
+
+    /// Where this leaf holds an entry. Among equal scores, pointers compare faster than names.
+    fn index_of(&self, entry: &Entry) -> usize {
+        let mut index = self.count_below(entry.score);
+        while { self.entries[index].member } != { entry.member } {
+            index += 1;
+        }
+        index
+    }
+
+    /// By score alone, a binary search has no branch to mispredict.
+    fn count_below(&self, score: f64) -> usize {
+        self.entries.partition_point(|entry| entry.score < score)
+    }
+
+    /// The leaf in which a cut falls, and the rank of that leaf's first entry.
+    fn leaf_for(&self, cut: &Cut) -> (&Tree, usize) {
+        let (mut node, mut rank) = (self, 0);
+        while !node.is_leaf() {
+            let index = node.search(cut).min(node.children.len() - 1);
+            rank += total_len(&node.children[..index]);
+            node = &node.children[index];
+        }
+        (node, rank)
     }
 
     /// Finds the child that holds a rank, and makes the rank relative to it.
@@ -183,15 +212,39 @@ impl Tree {
         insert_tightly(&mut self.children, index, child);
     }
 
-    fn remove_below(&mut self, cut: &Cut) {
-        self.len -= 1;
-        let index = self.search(cut);
-        if self.is_leaf() {
-            self.entries.remove(index);
+    /// Says whether `successor` took the entry's place, as it does if it belongs in the same leaf.
+    /// That spares most small changes of score a second descent.
+    fn remove_below(&mut self, entry: &Entry, successor: Option<&Entry>) -> bool {
+        let replaced = if self.is_leaf() {
+            self.remove_here(entry, successor)
         } else {
-            self.children[index].remove_below(cut);
+            let index = self.search(&entry.cut());
+            let replaced = self.children[index].remove_below(entry, successor);
             self.settle_child(index);
+            replaced
+        };
+        self.len -= usize::from(!replaced);
+        replaced
+    }
+
+    fn remove_here(&mut self, entry: &Entry, successor: Option<&Entry>) -> bool {
+        let from = self.index_of(entry);
+        if let Some(successor) = successor
+            && (self.entries[0].score..=self.last().score).contains(&{ successor.score })
+            && let to = self.search(&successor.cut())
+            && (1..self.entries.len()).contains(&to)
+        {
+            let to = to - usize::from(to > from);
+            if to > from {
+                self.entries.copy_within(from + 1..=to, from);
+            } else if to < from {
+                self.entries.copy_within(to..from, to + 1);
+            }
+            self.entries[to] = *successor;
+            return true;
         }
+        self.entries.remove(from);
+        false
     }
 
     fn remove_run(&mut self, start: usize, mut count: usize, removed: &mut dyn FnMut(&Entry)) {
