@@ -2,12 +2,14 @@
 
 mod bignum;
 pub(super) mod binary;
+mod general;
 mod grisu;
 pub(super) mod literal;
 #[cfg(test)]
 mod tests;
 
 use binary::{Format, Magnitude};
+pub use general::format_general;
 use literal::Literal;
 
 /// Reads a score: what C's `strtod` takes, hexadecimal and `inf` included, but with no space before

@@ -10,7 +10,7 @@ mod reply;
 mod tape;
 
 pub use error::{Error, Result};
-pub use float::{format_f64, format_fixed, parse_f64, parse_f64_loosely};
+pub use float::{format_f64, format_fixed, format_general, parse_f64, parse_f64_loosely};
 pub use glob::{MAX_GLOB_LEN, glob_matches};
 pub use integer::{parse_i64, push_integer, with_integer};
 pub use long_double::LongDouble;

@@ -154,7 +154,7 @@ pub fn split_f64(value: f64) -> (u64, i32) {
     }
 }
 
-fn push_digits_backwards(mut value: u64, min_digits: usize, out: &mut Vec<u8>) {
+pub fn push_digits_backwards(mut value: u64, min_digits: usize, out: &mut Vec<u8>) {
     let min_len = out.len() + min_digits;
     while value != 0 || out.len() < min_len {
         out.push(b'0' + (value % 10) as u8);
