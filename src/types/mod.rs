@@ -3,6 +3,7 @@
 pub mod bits;
 mod bytes;
 pub mod geo;
+mod hash;
 pub mod hyperloglog;
 mod limits;
 mod list;
@@ -15,6 +16,7 @@ mod table;
 mod zset;
 
 pub use bytes::Bytes;
+pub use hash::{FieldPosition, Hash};
 pub use limits::Limits;
 pub use list::{End, List, ListIter};
 pub use packed::{Offset, Packed, PackedIter};
