@@ -1,6 +1,7 @@
 //! The data structures. They know nothing of keys, commands or replies.
 
 pub mod bits;
+mod bloom;
 mod bytes;
 pub mod geo;
 mod hash;
@@ -15,6 +16,7 @@ pub mod stream;
 mod table;
 mod zset;
 
+pub use bloom::{Bloom, BloomPlan, BloomRefusal};
 pub use bytes::Bytes;
 pub use hash::{FieldPosition, Hash};
 pub use limits::Limits;
