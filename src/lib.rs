@@ -3,3 +3,11 @@
 pub mod resp;
 
 pub mod types;
+
+pub mod keyspace;
+
+pub mod connection;
+
+pub mod commands;
+
+pub mod engine;

@@ -17,6 +17,8 @@ pub struct LongDouble {
 
 impl LongDouble {
     pub const ZERO: Self = Self { negative: false, magnitude: Magnitude::ZERO };
+    pub const MAX: Self =
+        Self { negative: false, magnitude: Magnitude { exponent: 16384 - 64, mantissa: u64::MAX } };
 
     fn new(negative: bool, magnitude: Magnitude) -> Self {
         Self { negative: negative && magnitude != Magnitude::ZERO, magnitude }

@@ -117,8 +117,23 @@ impl Reply {
         self.token(self.either(Tag::Integer, Tag::Boolean), usize::from(flag));
     }
 
+    pub fn double(&mut self, number: f64) {
+        match self.protocol {
+            Protocol::Resp2 => self.bulk(super::format_f64(number, &mut [0; 32])),
+            Protocol::Resp3 => self.wide(Tag::Double, number.to_bits()),
+        }
+    }
+
+    /// A double with more digits than an `f64` holds.
+    pub fn decimal(&mut self, text: &[u8]) {
+        match self.protocol {
+            Protocol::Resp2 => self.bulk(text),
+            Protocol::Resp3 => self.string(Tag::Decimal, text),
+        }
+    }
+
     pub fn null(&mut self) {
-        self.token(Tag::Null, 0);
+        self.token(Tag::Null, self.either(1, 0));
     }
 
     pub fn null_array(&mut self) {
@@ -150,6 +165,14 @@ impl Reply {
     pub fn pair(&mut self) {
         if self.is_resp3() {
             self.array(2);
+        }
+    }
+
+    /// Copies the contents of another tape.
+    pub fn append(&mut self, tape: &Tape) {
+        if self.has_room(tape.tokens.len(), tape.bytes.len()) {
+            self.tape.tokens.extend_from_slice(&tape.tokens);
+            self.tape.bytes.extend_from_slice(&tape.bytes);
         }
     }
 

@@ -22,6 +22,7 @@ pub enum Tag {
     LongInteger = 5,
     /// The next token holds the two halves of an `f64`. Like those from `Map` on, it is RESP3's alone.
     Double = 6,
+    /// The value is 1 for RESP2's null bulk string.
     Null = 7,
     NullArray = 8,
     /// The value is the number of elements.
@@ -33,6 +34,8 @@ pub enum Tag {
     Boolean = 13,
     /// The value is the length of its digits.
     BigNumber = 14,
+    /// A double as text, for one that an `f64` cannot hold. The value is its length.
+    Decimal = 15,
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +48,9 @@ pub enum Token<'a> {
     Integer(i64),
     Double(f64),
     Boolean(bool),
+    Decimal(&'a [u8]),
     Null,
+    NullBulk,
     NullArray,
     Array(usize),
     Map(usize),
@@ -106,7 +111,7 @@ impl<'a> Iterator for Tokens<'a> {
     #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         use Tag::*;
-        const TAGS: [Tag; 15] = [
+        const TAGS: [Tag; 16] = [
             Bulk,
             Status,
             Error,
@@ -122,6 +127,7 @@ impl<'a> Iterator for Tokens<'a> {
             Push,
             Boolean,
             BigNumber,
+            Decimal,
         ];
         let [tag, value] = *self.tokens.split_off_first()?;
         let len = value as usize;
@@ -139,6 +145,8 @@ impl<'a> Iterator for Tokens<'a> {
             LongInteger => Token::Integer(bits()? as i64),
             Double => Token::Double(f64::from_bits(bits()?)),
             Boolean => Token::Boolean(value != 0),
+            Decimal => Token::Decimal(text()?),
+            Null if value == 1 => Token::NullBulk,
             Null => Token::Null,
             NullArray => Token::NullArray,
             Array => Token::Array(len),

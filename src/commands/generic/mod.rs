@@ -1,0 +1,18 @@
+//! What applies to keys of every type.
+
+mod expire;
+mod keys;
+mod listing;
+mod object;
+mod wait;
+
+pub const FAMILY: super::Family = super::Family {
+    group: "generic",
+    commands: &[
+        keys::COMMANDS,
+        expire::COMMANDS,
+        listing::COMMANDS,
+        object::COMMANDS,
+        wait::COMMANDS,
+    ],
+};

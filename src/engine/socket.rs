@@ -1,0 +1,162 @@
+//! RESP connections: bytes in, bytes out. A connection runs one command at a time, so while one
+//! waits, or while its replies pile up, the rest of its input stays unread.
+
+use super::{ClientId, Engine, Message, Output, Request, Status};
+use crate::commands::args::is;
+use crate::connection::ReplyMode;
+use crate::keyspace::MAX_STRING;
+use crate::resp::{Error, ParseLimits, Parser, Tokens, write_resp};
+
+/// Past this much output, a connection stops until the host has written it.
+const OUTPUT_CHUNK: usize = 256 * 1024;
+/// What a client may send before AUTH.
+const STRANGER: ParseLimits = ParseLimits { arguments: 10, bulk: 16 * 1024, authenticated: false };
+/// However low `maxmemory` is, there is room for a request that raises it or deletes keys.
+const LEAST_INPUT: usize = 1 << 20;
+
+#[derive(Default)]
+struct Socket {
+    parser: Parser,
+    waiting: bool,
+}
+
+/// In order of id.
+#[derive(Default)]
+pub struct Sockets(Vec<(ClientId, Socket)>);
+
+impl Sockets {
+    pub fn open(&mut self, id: ClientId) {
+        self.0.push((id, Socket::default()));
+    }
+
+    pub fn close(&mut self, id: ClientId) {
+        self.0.retain(|socket| socket.0 != id);
+    }
+
+    /// Turns an output for a socket into bytes.
+    pub fn translate(&mut self, Output { client, message }: Output) -> Output {
+        let bytes = |tokens: Tokens, more| {
+            let mut bytes = Vec::new();
+            write_resp(tokens, &mut bytes);
+            Message::Bytes { bytes, more }
+        };
+        let message = match (self.get(client), message) {
+            (Some(socket), Message::Reply(_, tape)) => {
+                socket.waiting = false;
+                bytes(tape.iter(), true)
+            }
+            (Some(_), Message::Push(tape)) => bytes(tape.iter(), false),
+            (Some(_), Message::Closed) => {
+                self.close(client);
+                Message::Closed
+            }
+            (_, message) => message,
+        };
+        Output { client, message }
+    }
+
+    fn get(&mut self, id: ClientId) -> Option<&mut Socket> {
+        let place = self.0.binary_search_by_key(&id, |socket| socket.0).ok()?;
+        Some(&mut self.0[place].1)
+    }
+}
+
+impl Engine {
+    /// Names the two ends of a socket, for CLIENT LIST and MONITOR.
+    pub fn set_addresses(&mut self, client: ClientId, remote: &[u8], local: &[u8]) {
+        if let Some(client) = self.cx.find_client(client) {
+            (client.address, client.local_address) = (remote.to_vec(), local.to_vec());
+        }
+    }
+
+    /// Takes bytes from a socket, and runs the commands that they complete. The replies become outputs.
+    pub fn receive(&mut self, client: ClientId, bytes: &[u8]) {
+        let Some(mut socket) = self.sockets.get(client).map(std::mem::take) else { return };
+        let mut out = Vec::new();
+        let limit = self.cx.db.memory.limit().max(LEAST_INPUT);
+        let outcome = if socket.parser.pending() + bytes.len() > limit {
+            Err(Error::Text("OOM the request is larger than 'maxmemory'"))
+        } else {
+            socket.parser.feed(bytes);
+            self.cx.server.host_buffers += socket.parser.heap_size();
+            let outcome = self.run_input(client, &mut socket, &mut out, limit);
+            self.cx.server.host_buffers -= socket.parser.heap_size();
+            outcome
+        };
+        if let Err(error) = &outcome {
+            let mark = self.cx.reply.mark();
+            self.cx.fail(mark, error, "");
+            write_resp(self.cx.reply.since(mark), &mut out);
+            self.cx.reply.rewind(mark);
+        }
+        if !out.is_empty() {
+            let more = out.len() >= OUTPUT_CHUNK;
+            self.cx.server.outbox.send(client, Message::Bytes { bytes: out, more });
+        }
+        if outcome.is_err() {
+            self.cx.close(client);
+        }
+        socket.parser.compact();
+        if let Some(place) = self.sockets.get(client) {
+            *place = socket;
+        }
+    }
+
+    fn run_input(
+        &mut self,
+        client: ClientId,
+        socket: &mut Socket,
+        out: &mut Vec<u8>,
+        limit: usize,
+    ) -> crate::resp::Result {
+        while !socket.waiting && out.len() < OUTPUT_CHUNK && self.cx.switch_to(client) {
+            let trusted = self.cx.client.authenticated || self.cx.server.config.password.is_empty();
+            let limits = ParseLimits {
+                arguments: limit / 32,
+                bulk: limit.min(MAX_STRING),
+                authenticated: true,
+            };
+            let Some(args) = socket.parser.next(if trusted { limits } else { STRANGER })? else {
+                break;
+            };
+            // A web page can make a browser send HTTP here, with commands in the body.
+            if is(args[0], "POST") || is(args[0], "Host:") {
+                out.clear();
+                self.cx.close(client);
+                break;
+            }
+            let (mark, outputs) = (self.cx.reply.mark(), self.cx.server.outbox.0.len());
+            let request = Request {
+                command: None,
+                args: &args,
+                protocol: self.cx.client.protocol,
+                ticket: 0,
+            };
+            socket.waiting = self.execute(client, request) == Status::Waiting;
+            if self.wants_reply(client) {
+                write_resp(self.cx.reply.since(mark), out);
+            }
+            self.cx.reply.rewind(mark);
+            // What the command set off, a push to this very client perhaps, comes after its reply.
+            let outbox = &mut self.cx.server.outbox.0;
+            if outbox.range(outputs..).any(|output| output.client == client) {
+                let message = Message::Bytes { bytes: std::mem::take(out), more: false };
+                outbox.insert(outputs, Output { client, message });
+            }
+        }
+        if self.cx.reply.tape().is_empty() {
+            self.cx.reply.clear();
+        }
+        Ok(())
+    }
+
+    /// Follows CLIENT REPLY.
+    fn wants_reply(&mut self, client: ClientId) -> bool {
+        let Some(client) = self.cx.find_client(client) else { return true };
+        let mode = client.reply_mode;
+        if let ReplyMode::Skip(count) = mode {
+            client.reply_mode = if count > 1 { ReplyMode::Skip(count - 1) } else { ReplyMode::On };
+        }
+        mode == ReplyMode::On
+    }
+}

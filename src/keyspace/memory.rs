@@ -1,0 +1,123 @@
+//! How much memory is in use, and how much may be.
+//!
+//! The count is kept by the allocator, so no data structure can misreport. A database has a wasm
+//! instance to itself, so all that the instance allocates is that database's.
+
+use super::Policy;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// What a block of `size` bytes takes from dlmalloc: a header of 4 bytes, in steps of 8 from 16.
+#[inline(always)]
+pub fn block_size(size: usize) -> usize {
+    (size.max(12) + 4).next_multiple_of(8)
+}
+
+#[inline(always)]
+fn count(freed: usize, block: *mut u8, size: usize) -> *mut u8 {
+    if !block.is_null() {
+        ALLOCATED.set(ALLOCATED.get().wrapping_add(size).wrapping_sub(freed));
+    }
+    block
+}
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    #[inline(never)]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(0, unsafe { System.alloc(layout) }, block_size(layout.size()))
+    }
+
+    #[inline(never)]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(count(block_size(layout.size()), block, 0), layout) }
+    }
+
+    #[inline(never)]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(
+            block_size(layout.size()),
+            unsafe { System.realloc(block, layout, size) },
+            block_size(size),
+        )
+    }
+}
+
+pub struct Memory {
+    /// What was allocated before the engine began.
+    base: usize,
+    /// The bytes in buffers for requests, replies and storage. They pass, and no key is evicted for them.
+    pub buffers: usize,
+    maxmemory: u64,
+    ceiling: usize,
+    limit: usize,
+    pub policy: Policy,
+    pub samples: usize,
+    pub lfu_log_factor: usize,
+    pub lfu_decay_minutes: usize,
+}
+
+impl Memory {
+    /// `ceiling` is the most that the runtime can give to data, whatever `maxmemory` says.
+    pub fn new(ceiling: usize) -> Self {
+        Self {
+            base: ALLOCATED.get(),
+            buffers: 0,
+            maxmemory: 0,
+            ceiling,
+            limit: ceiling,
+            policy: Policy::default(),
+            samples: 5,
+            lfu_log_factor: 10,
+            lfu_decay_minutes: 1,
+        }
+    }
+
+    #[inline(always)]
+    pub fn allocated(&self) -> usize {
+        (ALLOCATED.get().wrapping_sub(self.base) as isize).max(0) as usize
+    }
+
+    /// The bytes that count against the limit.
+    #[inline(always)]
+    pub fn used(&self) -> usize {
+        self.allocated().saturating_sub(self.buffers)
+    }
+
+    /// The size of the wasm memory, which never shrinks.
+    pub fn held(&self) -> usize {
+        #[cfg(target_family = "wasm")]
+        return std::arch::wasm32::memory_size::<0>().saturating_mul(1 << 16);
+        #[cfg(not(target_family = "wasm"))]
+        self.allocated()
+    }
+
+    /// `maxmemory`, or the ceiling if that is lower or `maxmemory` is 0.
+    #[inline(always)]
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn ceiling(&self) -> usize {
+        self.ceiling
+    }
+
+    pub fn maxmemory(&self) -> u64 {
+        self.maxmemory
+    }
+
+    pub fn set_maxmemory(&mut self, bytes: u64) {
+        self.maxmemory = bytes;
+        self.limit =
+            if bytes == 0 { self.ceiling } else { bytes.min(self.ceiling as u64) as usize };
+    }
+}
