@@ -280,7 +280,7 @@ mod tests {
         let mut filter = filled(1e-9, 10, 3, 40);
         assert_eq!((filter.len(), filter.capacity(), filter.layers()), (40, 40, 2));
         assert_eq!(filter.insert(&7u32.to_le_bytes(), 0), Ok(false));
-        assert_eq!(filter.insert(b"new", 100), Err(BloomRefusal::NoRoom(833)));
+        assert_eq!(filter.insert(b"new", 100), Err(BloomRefusal::NoRoom(16 + 66 + 188 + 564)));
         assert_eq!(filter.insert(b"new", usize::MAX), Ok(true));
         assert_eq!((filter.len(), filter.capacity(), filter.layers()), (41, 130, 3));
         assert_eq!(filled(1e-9, 10, 0, 10).insert(b"new", usize::MAX), Err(BloomRefusal::Fixed));
