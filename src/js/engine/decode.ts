@@ -156,6 +156,8 @@ class Decoder {
       case Tag.DOUBLE:
         this.#at += 4;
         return { type: 'double', value: new Float64Array(this.#words.slice(this.#at - 2, this.#at).buffer)[0] };
+      case Tag.DECIMAL:
+        return { type: 'double', value: Number(text()) };
       case Tag.BOOLEAN:
         return { type: 'boolean', value: this.#next() !== 0 };
       case Tag.ARRAY:

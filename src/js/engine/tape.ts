@@ -24,6 +24,7 @@ export const SET = 11;
 export const PUSH = 12;
 export const BOOLEAN = 13;
 export const BIG_NUMBER = 14;
+export const DECIMAL = 15;
 
 /** Reads the next tape that `Tape::put` framed. Its strings stay in the reader's array. */
 export function readTape(reader: ByteReader): Tape {
