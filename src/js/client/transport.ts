@@ -33,8 +33,8 @@ export interface Receiver {
   notify(event: 'gap' | 'reset'): void;
   notify(event: 'owner', isOwner: boolean): void;
   notify(event: 'error', error: Error): void;
-  /** The connection is over for good: the client ends, and rejects what is pending with `error`. */
-  end(error: Error): void;
+  /** The connection is over for good. The client ends; an `error` is emitted, and rejects what is pending. */
+  end(error?: Error): void;
 }
 
 export interface Transport {

@@ -22,3 +22,24 @@ export type Result<T, K extends ResultKind> = K extends 'async'
   : K extends { chain: infer Chain }
     ? Chain
     : T;
+
+declare const kind: unique symbol;
+
+/**
+ * The methods that `defineCommand` adds. Declare yours by merging:
+ *
+ * ```ts
+ * declare module 'redlet' {
+ *   interface DefinedCommands<K extends ResultKind> {
+ *     claim(key: string, owner: string): Result<number, K>;
+ *   }
+ * }
+ * ```
+ */
+export interface DefinedCommands<K extends ResultKind> {
+  readonly [kind]?: K;
+}
+
+/** The arguments of `call`: values, arrays of them, and perhaps a callback. */
+export type CallArguments =
+  (Value | readonly Value[])[] | [...args: (Value | readonly Value[])[], callback: Callback<unknown>];

@@ -31,6 +31,12 @@ export class FrameWriter {
     this.#varint(count);
   }
 
+  /** Takes a whole frame that was written elsewhere. */
+  load(frame: Uint8Array): void {
+    this.length = 0;
+    this.#reserve(frame.length).set(frame);
+  }
+
   /** Appends the arguments. Gives the index of the first that is not one plain value, or -1. */
   values(args: readonly unknown[]): number {
     for (let i = 0; i < args.length; i++) {

@@ -1,0 +1,80 @@
+import { Client, type ClientOptions, type MemoryClient } from './client/client.js';
+import { LocalTransport } from './client/local-transport.js';
+import { asBytes, classOf } from './engine/frame.js';
+import { Instance } from './engine/instance.js';
+import type { Runtime } from './engine/runtime.js';
+
+export type MaxmemoryPolicy =
+  'noeviction' | `${'allkeys' | 'volatile'}-${'lru' | 'lfu' | 'lrm' | 'random'}` | 'volatile-ttl';
+
+export interface OpenOptions extends ClientOptions {
+  /** The limit on memory: bytes, or text such as `'64mb'`. The default fits the runtime. */
+  maxmemory?: number | string;
+  /** What to evict at the limit. The default, `'noeviction'`, refuses the write instead. */
+  maxmemoryPolicy?: MaxmemoryPolicy;
+  /** A clock in place of `Date.now`, for tests. */
+  now?: () => number;
+  /** The engine, in place of the built-in copy: `redlet.wasm` compiled, its bytes, or a URL to fetch it from. */
+  wasm?: WebAssembly.Module | BufferSource | URL | string;
+}
+
+export interface Open {
+  /** Opens a private database in memory, whose integer replies are all `bigint`. */
+  (options: OpenOptions & { integers: 'bigint' }): Promise<MemoryClient<bigint>>;
+  /** Opens a private database in memory. */
+  (options?: OpenOptions & { integers?: 'number' }): Promise<MemoryClient>;
+  (options: OpenOptions): Promise<MemoryClient<number | bigint>>;
+}
+
+/** What each option must be, and the test of it. */
+const OPTIONS: Record<keyof OpenOptions, [expected: string, accepts: (value: unknown) => boolean]> = {
+  integers: ["'number' or 'bigint'", (value) => value === 'number' || value === 'bigint'],
+  maxmemory: ["a number of bytes, or text such as '64mb'", (value) => ['number', 'string'].includes(typeof value)],
+  maxmemoryPolicy: ["the name of a policy, such as 'allkeys-lru'", (value) => typeof value === 'string'],
+  now: ['a function', (value) => typeof value === 'function'],
+  wasm: ['a WebAssembly.Module, its bytes or its URL', (value) => isUrl(value) || isModule(value) || !!asBytes(value)],
+};
+
+const isUrl = (value: unknown): value is URL | string => typeof value === 'string' || classOf(value) === 'URL';
+const isModule = (value: unknown): value is WebAssembly.Module => classOf(value) === 'WebAssembly.Module';
+
+export function createOpen(runtime: Runtime): Open {
+  return async function open(options: OpenOptions = {}) {
+    checkOptions(options);
+    const module = await (options.wasm === undefined ? runtime.loadModule() : compile(options.wasm));
+    const db = new Client(new LocalTransport(new Instance(runtime, module, options.now)), options);
+    await configure(db, options);
+    return db;
+  } as Open;
+}
+
+function checkOptions(options: OpenOptions): void {
+  if (classOf(options) !== 'Object') throw new TypeError('open() takes an object of options');
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(OPTIONS, name)) throw new TypeError(`open() has no option '${name}'`);
+    const [expected, accepts] = OPTIONS[name as keyof OpenOptions];
+    if (!accepts(value)) throw new TypeError(`The option '${name}' must be ${expected}`);
+  }
+}
+
+async function compile(wasm: NonNullable<OpenOptions['wasm']>): Promise<WebAssembly.Module> {
+  if (!isUrl(wasm)) return isModule(wasm) ? wasm : WebAssembly.compile(wasm);
+  const response = await fetch(wasm);
+  if (!response.ok) throw new Error(`The engine could not be fetched from ${wasm}: status ${response.status}`);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** Applies the options that are settings. If one is refused, none is applied and the client is closed. */
+async function configure(db: Client<unknown>, { maxmemory, maxmemoryPolicy }: OpenOptions): Promise<void> {
+  const settings = [
+    ...(maxmemory === undefined ? [] : ['maxmemory', maxmemory]),
+    ...(maxmemoryPolicy === undefined ? [] : ['maxmemory-policy', maxmemoryPolicy]),
+  ];
+  try {
+    if (settings.length > 0) await db.call('config', 'set', settings);
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}
