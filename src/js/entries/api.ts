@@ -1,0 +1,1 @@
+export { ReplyError } from '../engine/reply-error.js';

@@ -1,0 +1,2 @@
+export { commands } from '../generated/commands.js';
+export type * from './command-info.js';
