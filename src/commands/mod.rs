@@ -14,6 +14,7 @@ pub mod scan;
 pub mod unsupported;
 
 mod generic;
+mod hyperloglog;
 mod pubsub;
 pub mod server;
 mod session;
@@ -32,6 +33,7 @@ pub use registry::{CommandId, Counts, Registered, Registry, quoted, unknown_comm
 pub const FAMILIES: &[Family] = &[
     string::FAMILY,
     generic::FAMILY,
+    hyperloglog::FAMILY,
     transactions::FAMILY,
     pubsub::FAMILY,
     session::FAMILY,

@@ -2,5 +2,7 @@
 //! says how to run and extend each part.
 #![cfg(unix)]
 
+mod declarations;
+mod fuzz;
 mod support;
 mod transcript;

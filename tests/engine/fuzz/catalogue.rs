@@ -3,7 +3,8 @@
 use super::families::{COMMON_POOLS, FAMILIES};
 use super::family::{Call, Family, Rule};
 use super::syntax::{self, Item};
-use crate::support::{Command, Protocol, Server, Value, words};
+use crate::support::{Command, words};
+use redlet::commands::{Registered, flags};
 use std::collections::HashMap;
 
 /// Most of their commands change what a connection or the server is, so they join only by a file.
@@ -27,7 +28,7 @@ pub struct Template {
 pub type Pool = Vec<Vec<u8>>;
 
 pub struct Group {
-    pub name: String,
+    pub name: &'static str,
     pub family: &'static Family,
     pub pools: HashMap<&'static str, Pool>,
     pub setup: Vec<Template>,
@@ -43,17 +44,14 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(redis: &mut dyn Server) -> Catalogue {
+    pub fn new() -> Catalogue {
         let mut catalogue = Catalogue::default();
-        let connection = redis.open(Protocol::Resp3);
-        for (name, syntax, blocks) in crate::declarations::declared() {
-            let docs = redis.call(connection, &[b"COMMAND", b"DOCS", name.as_bytes()]);
-            // What Redis lacks has no oracle.
-            if let Some(group) = docs.field(name).and_then(|docs| docs.field("group")) {
-                catalogue.declare(name, syntax, blocks, group);
+        // The oracle has no modules, and a container is reached through its subcommands.
+        for Registered { command, group, .. } in crate::declarations::declared() {
+            if !command.is(flags::MODULE | flags::CONTAINER) {
+                catalogue.declare(command, group);
             }
         }
-        redis.close(connection);
         for at in 0..catalogue.groups.len() {
             let family = catalogue.groups[at].family;
             let [setup, templates] = [family.setup, family.templates]
@@ -66,11 +64,12 @@ impl Catalogue {
         catalogue
     }
 
-    fn declare(&mut self, name: &'static str, syntax: &'static str, blocks: bool, group: &Value) {
-        let group = String::from_utf8_lossy(group.bytes());
+    fn declare(&mut self, command: &redlet::commands::Command, group: &'static str) {
+        let (name, syntax, blocks) =
+            (command.name, command.docs.syntax, command.is(flags::BLOCKING));
         let family = match FAMILIES.iter().find(|family| family.group == group) {
             Some(family) => family,
-            None if UNSAFE_GROUPS.contains(&&*group) => return,
+            None if UNSAFE_GROUPS.contains(&group) => return,
             None => &Family::DEFAULT,
         };
         let container = name.split('|').next().unwrap_or(name);
@@ -78,7 +77,7 @@ impl Catalogue {
             return;
         }
         let at = self.groups.iter().position(|known| known.name == group).unwrap_or_else(|| {
-            self.groups.push(Group::new(group.into(), family));
+            self.groups.push(Group::new(group, family));
             self.groups.len() - 1
         });
         self.commands.insert(name, Declared { name, syntax, blocks, group: at });
@@ -113,7 +112,7 @@ impl Catalogue {
 }
 
 impl Group {
-    fn new(name: String, family: &'static Family) -> Group {
+    fn new(name: &'static str, family: &'static Family) -> Group {
         let pool = |&(name, text): &(&'static str, &str)| {
             let words = words::split(text).unwrap_or_else(|cause| panic!("pool {name}: {cause}"));
             (name, words.into_iter().map(|word| word.bytes).collect())

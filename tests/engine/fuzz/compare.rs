@@ -17,6 +17,14 @@ pub struct Difference {
     pub actual: Value,
 }
 
+impl Difference {
+    /// For what goes wrong outside any one reply.
+    pub fn failure(name: &str, actual: Value) -> Box<Difference> {
+        let (stage, expected) = ("a run without failure", Value::Note("none"));
+        Box::new(Difference { command: line(name), stage, expected, actual })
+    }
+}
+
 /// A connection to a server, closed on drop.
 pub struct Client<'a> {
     pub server: &'a mut dyn Server,
@@ -47,7 +55,10 @@ impl<'a> Client<'a> {
 
 impl Drop for Client<'_> {
     fn drop(&mut self) {
-        self.server.close(self.connection);
+        // An engine that has panicked may well do so again, which would abort the test.
+        if !std::thread::panicking() {
+            self.server.close(self.connection);
+        }
     }
 }
 

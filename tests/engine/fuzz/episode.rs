@@ -8,7 +8,8 @@ use super::catalogue::Catalogue;
 use super::compare::{Client, Difference, Pair, line, outcomes};
 use super::draw::{Drawer, Unit};
 use super::family::Rule;
-use crate::support::{Command, Protocol, Server, subject, words};
+use crate::support::{Command, Protocol, Server, Value, subject, words};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 const SHARED_UNITS: usize = 300;
@@ -43,6 +44,18 @@ impl Episode {
         catalogue: &Catalogue,
         redis: &mut dyn Server,
     ) -> Result<Vec<&'static str>, Box<Difference>> {
+        catch_unwind(AssertUnwindSafe(|| self.play(catalogue, redis))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or_default();
+            Err(Difference::failure("panic", Value::Error(text.into())))
+        })
+    }
+
+    fn play(
+        &self,
+        catalogue: &Catalogue,
+        redis: &mut dyn Server,
+    ) -> Result<Vec<&'static str>, Box<Difference>> {
         let name = |command: &Command| Some(catalogue.find(command)?.name);
         let mut redlet = subject();
         let mut reference = Client::new(redis, self.protocol);
@@ -64,7 +77,8 @@ impl Episode {
             }
             client.server.skip(PAUSE);
         }
-        if let Some(mut copy) = client.server.replayed() {
+        if let Some(copy) = client.server.replayed() {
+            let mut copy = copy.map_err(|error| Difference::failure("replay", error))?;
             let subject = &mut Client::new(&mut *copy, self.protocol);
             let mut pair = Pair { catalogue, reference: &mut client, subject };
             pair.compare_state("the state before the log was replayed")?;

@@ -60,13 +60,13 @@ impl Tally {
 fn differential() {
     let Some(redis) = Redis::find_or_skip() else { return };
     let redis = &mut *redis.start();
-    let catalogue = &Catalogue::new(redis);
+    let catalogue = &Catalogue::new();
     let names = setting("FUZZ_FAMILY");
     let is_chosen = |group: &Group| {
         names.as_ref().is_none_or(|names| names.split(',').any(|name| name == group.name))
     };
     let chosen: Vec<_> = catalogue.groups.iter().filter(|group| is_chosen(group)).collect();
-    let known: Vec<_> = catalogue.groups.iter().map(|group| &group.name).collect();
+    let known: Vec<_> = catalogue.groups.iter().map(|group| group.name).collect();
     assert!(!chosen.is_empty(), "FUZZ_FAMILY takes some of {known:?}");
     let is_mixed_in = |group: &&Group| is_chosen(group) || group.name == "generic";
     let others: Vec<_> = catalogue.groups.iter().filter(is_mixed_in).collect();

@@ -1,5 +1,6 @@
 //! What the tests share: RESP values, a real Redis, and the subject under test.
 
+mod native;
 mod redis;
 mod remote;
 mod server;

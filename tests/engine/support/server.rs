@@ -34,7 +34,7 @@ pub trait Server {
     fn skip(&mut self, _time: Duration) {}
 
     /// A fresh server that has replayed this one's log, if the log is within reach.
-    fn replayed(&mut self) -> Option<Box<dyn Server>> {
+    fn replayed(&mut self) -> Option<Result<Box<dyn Server>, Value>> {
         None
     }
 

@@ -1,12 +1,13 @@
 //! The Redlet under test.
 
+use super::native::Native;
 use super::remote::Remote;
 use super::{Server, Value, setting};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-/// An empty Redlet: the `redlet serve` at `REDLET_SOCKET`.
+/// An empty Redlet: the `redlet serve` at `REDLET_SOCKET`, or else the native engine.
 pub fn subject() -> Box<dyn Server> {
-    served(setting("REDLET_SOCKET").expect("REDLET_SOCKET names a socket"))
+    setting("REDLET_SOCKET").map_or_else(|| Box::new(Native::new()) as Box<dyn Server>, served)
 }
 
 /// There is one such server, so tests take turns, and each begins by undoing the last one's work.
