@@ -13,7 +13,9 @@ mod registry;
 pub mod scan;
 pub mod unsupported;
 
+mod bloom;
 mod generic;
+mod hash;
 mod hyperloglog;
 mod pubsub;
 pub mod server;
@@ -32,8 +34,10 @@ pub use registry::{CommandId, Counts, Registered, Registry, quoted, unknown_comm
 
 pub const FAMILIES: &[Family] = &[
     string::FAMILY,
+    hash::FAMILY,
     generic::FAMILY,
     hyperloglog::FAMILY,
+    bloom::FAMILY,
     transactions::FAMILY,
     pubsub::FAMILY,
     session::FAMILY,

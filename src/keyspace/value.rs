@@ -1,7 +1,7 @@
 //! What a key can hold.
 
 use super::Class;
-use crate::types::{Hash, List, Set, SortedSet};
+use crate::types::{Bloom, Hash, List, Set, SortedSet};
 
 /// One of the data types, as the keyspace needs to know it.
 pub trait DataType: Default + Into<Value> {
@@ -74,13 +74,14 @@ data_types! {
     Hash(Hash), "hash", HASH;
     Set(Set), "set", SET;
     SortedSet(SortedSet), "zset", SORTED_SET;
+    Bloom(Bloom), "MBbloom--", MODULE;
 }
 
 impl Value {
     /// Whether this is a collection that ends with its last element, and has none.
     pub fn is_void(&self) -> bool {
         match self {
-            Self::String(_) => false,
+            Self::String(_) | Self::Bloom(_) => false,
             Self::List(list) => list.is_empty(),
             Self::Hash(hash) => hash.is_empty(),
             Self::Set(set) => set.is_empty(),
@@ -90,7 +91,7 @@ impl Value {
 
     pub fn encoding(&self) -> &'static str {
         match self {
-            Self::String(_) => "raw",
+            Self::String(_) | Self::Bloom(_) => "raw",
             Self::List(list) => list.encoding(),
             Self::Hash(hash) => hash.encoding(),
             Self::Set(set) => set.encoding(),
@@ -105,6 +106,7 @@ impl Value {
             Self::Hash(hash) => hash.heap_size(),
             Self::Set(set) => set.heap_size(),
             Self::SortedSet(set) => set.heap_size(),
+            Self::Bloom(filter) => filter.heap_size(),
         }
     }
 }

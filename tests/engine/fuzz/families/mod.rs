@@ -2,6 +2,7 @@
 
 mod connection;
 mod generic;
+mod hash;
 mod hyperloglog;
 mod string;
 mod transactions;
@@ -11,6 +12,7 @@ use super::family::{Call, Family, Rule};
 pub const FAMILIES: &[Family] = &[
     connection::FAMILY,
     generic::FAMILY,
+    hash::FAMILY,
     hyperloglog::FAMILY,
     string::FAMILY,
     transactions::FAMILY,
