@@ -65,6 +65,35 @@ pub fn to_usize(number: i64) -> usize {
     usize::try_from(number.max(0)).unwrap_or(usize::MAX)
 }
 
+/// A limit for which 0 means none.
+pub fn limit(number: i64) -> usize {
+    if number == 0 { usize::MAX } else { to_usize(number) }
+}
+
+/// How many keys follow.
+pub fn numkeys(arg: &[u8]) -> Result<usize> {
+    integer_in(arg, 1, i64::MAX, "ERR numkeys should be greater than 0").map(to_usize)
+}
+
+/// `numkeys key... end [COUNT count]`, as LMPOP and ZMPOP take it.
+pub struct MultiPop<'a> {
+    pub keys: Args<'a>,
+    /// Which of the tokens for the ends was given.
+    pub end: usize,
+    pub count: usize,
+}
+
+impl<'a> MultiPop<'a> {
+    pub fn parse(args: Args<'a>, ends: &str) -> Result<Self> {
+        let (keys, rest) = args[1..].split_at_checked(numkeys(args[0])?).ok_or(Error::Syntax)?;
+        let mut options = Options(rest);
+        let end = choice(options.take()?, ends)?;
+        let count = options.value("COUNT").unwrap_or(b"1");
+        let count = integer_in(count, 1, i64::MAX, "ERR count should be greater than 0")?;
+        options.finish().map(|()| Self { keys, end, count: to_usize(count) })
+    }
+}
+
 pub fn float(arg: &[u8]) -> Result<f64> {
     parse_f64(arg).ok_or(Error::NotFloat)
 }
