@@ -6,6 +6,8 @@ pub mod types;
 
 pub mod keyspace;
 
+pub mod rdb;
+
 pub mod connection;
 
 pub mod commands;

@@ -1,7 +1,7 @@
 //! All that a command can reach.
 
 use super::Registry;
-use super::server::{Config, SlowLog};
+use super::server::{Config, SlowLog, Snapshots};
 use crate::connection::{
     Block, Client, ClientId, Clients, KeyIndex, Live, Message, Outbox, PubSub, TrackingTable, Waits,
 };
@@ -33,6 +33,9 @@ pub struct Server {
     pub tracking: TrackingTable,
     pub monitors: Vec<ClientId>,
     pub slowlog: SlowLog,
+    pub snapshots: Snapshots,
+    /// The source of each function library. It is stored with the keys.
+    pub libraries: Vec<Vec<u8>>,
     pub pause: Option<Pause>,
     /// What the running command waits for, in place of a reply.
     pub block: Option<Block>,
@@ -129,6 +132,7 @@ impl Context {
             .into_iter()
             .for_each(|wait| drop(self.server.waits.remove(wait)));
         self.reset_client();
+        self.end_export(id);
         self.server.clients.remove(id);
         *self.client = Client::default();
         self.switch_to(running);

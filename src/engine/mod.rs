@@ -15,6 +15,7 @@ use crate::commands::server::{Config, SlowLog};
 use crate::commands::{self, Context, Registry, Server};
 use crate::connection::Client;
 use crate::keyspace::{Clock, Effect, Keyspace, Memory};
+use crate::rdb::Loader;
 use crate::resp::frame::Reader;
 use crate::resp::{Error, Protocol, Reply, Result, Token};
 use crate::types::Rng;
@@ -88,6 +89,8 @@ impl Engine {
             tracking: Default::default(),
             monitors: Vec::new(),
             slowlog: SlowLog::new(options.stopwatch),
+            snapshots: Default::default(),
+            libraries: Vec::new(),
             pause: None,
             block: None,
             nested: false,
@@ -194,6 +197,16 @@ impl Engine {
     /// The effects of all writes since the last call.
     pub fn take_effects(&mut self) -> Vec<u8> {
         self.cx.db.log.take()
+    }
+
+    /// Begins to read a stored snapshot. Feed the loader its pieces, then pass it to [`Engine::finish_loading`].
+    pub fn loader(&mut self) -> Loader {
+        Loader::new(&mut self.cx.db, self.cx.limits)
+    }
+
+    /// Takes the keys, functions and settings of a stored snapshot, if it was whole.
+    pub fn finish_loading(&mut self, loader: Loader) -> Result {
+        self.load(|cx| cx.adopt(loader.finish()?))
     }
 
     /// Applies effects, which must be whole. Nothing expires or is evicted, and nothing is logged.

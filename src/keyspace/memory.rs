@@ -52,6 +52,29 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// An allowance of memory for a job that cannot tell beforehand how much it needs.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    start: usize,
+    bytes: usize,
+}
+
+impl Budget {
+    /// `bytes` more than are allocated now.
+    pub fn of(bytes: usize) -> Self {
+        Self { start: ALLOCATED.get(), bytes }
+    }
+
+    pub fn allows(self, more: u64) -> bool {
+        self.bytes.checked_sub(allocated_since(self.start)).is_some_and(|left| more <= left as u64)
+    }
+}
+
+#[inline(always)]
+fn allocated_since(start: usize) -> usize {
+    (ALLOCATED.get().wrapping_sub(start) as isize).max(0) as usize
+}
+
 pub struct Memory {
     /// What was allocated before the engine began.
     base: usize,
@@ -84,7 +107,7 @@ impl Memory {
 
     #[inline(always)]
     pub fn allocated(&self) -> usize {
-        (ALLOCATED.get().wrapping_sub(self.base) as isize).max(0) as usize
+        allocated_since(self.base)
     }
 
     /// The bytes that count against the limit.

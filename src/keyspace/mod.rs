@@ -23,7 +23,7 @@ pub use entry::{Entry, MAX_STRING};
 pub use eviction::{Order, Policy, Stamp};
 pub use guard::{Outcome, Place, Ttl, Write};
 pub use log::{Effect, Log};
-pub use memory::{Memory, block_size};
+pub use memory::{Budget, Memory, block_size};
 pub use value::{DataType, Kind, Value};
 
 use crate::resp::{Error, Result};
@@ -157,13 +157,20 @@ impl Keyspace {
     /// Refuses to let a command allocate `bytes` that the limit has no room for. Call it before any
     /// allocation whose size comes from a user's number, and before the command's first write.
     pub fn reserve(&self, bytes: u64) -> Result {
-        let Memory { policy, .. } = self.memory;
+        if self.budget().allows(bytes) { Ok(()) } else { Err(Error::OutOfMemory) }
+    }
+
+    /// The memory that the running command may take.
+    pub fn budget(&self) -> Budget {
+        let (policy, used) = (self.memory.policy, self.memory.used());
         // With every key open to eviction, room is made once the command ends.
-        let kept =
-            if policy.order == Order::Never || policy.volatile { self.memory.used() } else { 0 };
-        let fits = bytes <= self.memory.limit().saturating_sub(kept) as u64
-            && bytes <= self.memory.ceiling().saturating_sub(self.memory.used()) as u64;
-        if fits || self.loading { Ok(()) } else { Err(Error::OutOfMemory) }
+        let kept = if policy.order == Order::Never || policy.volatile { used } else { 0 };
+        let room = self
+            .memory
+            .limit()
+            .saturating_sub(kept)
+            .min(self.memory.ceiling().saturating_sub(used));
+        Budget::of(if self.loading { usize::MAX } else { room })
     }
 
     /// Logs `args` in place of the running command, which would not replay the same. Call it after the writes.
@@ -187,6 +194,28 @@ impl Keyspace {
         let database = std::mem::take(&mut self.databases[db]);
         self.wrote |= !database.entries().is_empty();
         self.retire(database);
+    }
+
+    /// An empty keyspace to load a file into, for [`Keyspace::adopt`].
+    pub fn staging(&mut self) -> Self {
+        let now = self.now();
+        let mut staged =
+            Self::new(Clock::new(Box::new(move || now)), Memory::new(0), self.rng.clone());
+        (staged.memory.policy, staged.mark, staged.loading) = (self.memory.policy, self.mark, true);
+        staged
+    }
+
+    /// Replaces every database with that of `staged`. As with `flush`, the caller tells the watchers.
+    pub fn adopt(&mut self, staged: Self) {
+        for (db, database) in staged.databases.into_iter().enumerate() {
+            if staged.mark != self.mark {
+                database.entries().iter().for_each(|entry| entry.set_mark(self.mark));
+            }
+            self.flush(db);
+            self.databases[db] = database;
+        }
+        self.next_expiry().into_iter().for_each(|at| self.clock.wake_at(at));
+        self.wrote = true;
     }
 
     /// Exchanges two databases. As with `flush`, the caller tells the watchers.

@@ -1,5 +1,6 @@
 //! What applies to keys of every type.
 
+mod dump;
 mod expire;
 mod keys;
 mod listing;
@@ -13,6 +14,7 @@ pub const FAMILY: super::Family = super::Family {
         expire::COMMANDS,
         listing::COMMANDS,
         object::COMMANDS,
+        dump::COMMANDS,
         wait::COMMANDS,
     ],
 };

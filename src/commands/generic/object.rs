@@ -51,7 +51,10 @@ fn usage(cx: &mut Context, args: Args, frequency: bool) -> Result {
             ]));
         }
         (_, false, true) => {
-            return Err(Error::join(&[b"ERR An LFU maxmemory policy is selected, idle time", NOTE]));
+            return Err(Error::join(&[
+                b"ERR An LFU maxmemory policy is selected, idle time",
+                NOTE,
+            ]));
         }
     }
     Ok(())

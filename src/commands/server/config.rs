@@ -82,8 +82,7 @@ fn set(cx: &mut Context, args: Args) -> Result {
         }
     }
     for (index, old) in before {
-        let (name, new) =
-            (words(SETTINGS[index].names).next().unwrap_or_default(), SETTINGS[index].get(cx));
+        let (name, new) = (SETTINGS[index].name(), SETTINGS[index].get(cx));
         // A limit that equals this runtime's default is stored too, as another runtime's may differ.
         if new != old || name == b"maxmemory" && cx.server.config.changed >> index & 1 == 0 {
             cx.server.config.changed |= 1 << index;
@@ -95,14 +94,17 @@ fn set(cx: &mut Context, args: Args) -> Result {
 
 impl Context {
     /// The name and value of each setting that CONFIG SET has changed, for a stored snapshot.
-    pub fn changed_settings(&mut self) -> Vec<(&'static [u8], Vec<u8>)> {
+    pub(super) fn changed_settings(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
         let changed = self.server.config.changed;
         let settings = SETTINGS.iter().enumerate().filter(|(index, _)| changed >> index & 1 == 1);
-        settings
-            .map(|(_, setting)| {
-                (words(setting.names).next().unwrap_or_default(), setting.get(self))
-            })
-            .collect()
+        settings.map(|(_, setting)| (setting.name().to_vec(), setting.get(self))).collect()
+    }
+
+    pub(super) fn restore_setting(&mut self, name: &[u8], value: &[u8]) -> Result {
+        let mark = self.reply.mark();
+        let result = set(self, &[b"config", b"set", name, value]);
+        self.reply.rewind(mark);
+        result
     }
 }
 

@@ -8,9 +8,11 @@ mod memory;
 mod monitor;
 mod settings;
 mod slowlog;
+mod snapshot;
 
 pub use settings::Config;
 pub use slowlog::SlowLog;
+pub use snapshot::Snapshots;
 
 /// The Redis whose behaviour this is. Libraries choose their commands by it.
 pub const REDIS_VERSION: &str = "8.8.0";
@@ -25,5 +27,6 @@ pub const FAMILY: super::Family = super::Family {
         memory::COMMANDS,
         monitor::COMMANDS,
         slowlog::COMMANDS,
+        snapshot::COMMANDS,
     ],
 };

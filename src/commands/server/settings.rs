@@ -1,7 +1,7 @@
 //! The settings that CONFIG reads and writes: their names, their syntax and where each lives.
 
 use crate::commands::Context;
-use crate::commands::args::{is, to_usize};
+use crate::commands::args::{is, to_usize, words};
 use crate::keyspace::{Class, Policy};
 use crate::resp::{parse_i64, with_integer};
 
@@ -135,6 +135,10 @@ pub const SETTINGS: &[Setting] = &[
 const _: () = assert!(SETTINGS.len() <= u64::BITS as usize);
 
 impl Setting {
+    pub fn name(&self) -> &'static [u8] {
+        words(self.names).next().unwrap_or_default()
+    }
+
     pub fn get(&self, cx: &mut Context) -> Vec<u8> {
         match self.form {
             Form::Count { field, .. } | Form::Size(field) => text(*field(cx) as i64),
