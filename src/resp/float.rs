@@ -8,7 +8,7 @@ pub(super) mod literal;
 #[cfg(test)]
 mod tests;
 
-use binary::{Format, Magnitude};
+use binary::{Format, Magnitude, POWERS_OF_TEN};
 pub use general::format_general;
 use literal::Literal;
 
@@ -33,7 +33,7 @@ fn read_f64(text: &[u8], saturate: bool) -> Option<f64> {
     let value = match literal.narrow() {
         // Both operands are exact, so the hardware rounds once, and rightly.
         Some((digits @ ..=0x20_0000_0000_0000, exponent @ -19..=0)) => {
-            digits as f64 / 10u64.pow(-exponent as u32) as f64
+            digits as f64 / POWERS_OF_TEN[-exponent as usize] as f64
         }
         narrow => {
             let rounded = literal.round(&Format::DOUBLE);
@@ -75,7 +75,7 @@ pub fn format_fixed(value: f64, decimals: usize, out: &mut Vec<u8>) {
     if value.is_sign_negative() {
         out.push(b'-');
     }
-    Magnitude::from_f64(value).write_fixed(decimals, out);
+    Magnitude::from_f64(value).write_fixed(decimals, false, out);
 }
 
 fn non_finite_name(value: f64) -> &'static [u8] {

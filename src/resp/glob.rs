@@ -70,8 +70,12 @@ impl Matcher {
 
     /// Where in `text` a piece that matches `len` bytes first fits.
     fn find(self, piece: &[u8], len: usize, text: &[u8]) -> Option<usize> {
-        let mut work = 0;
-        for start in 0..=text.len().checked_sub(len)? {
+        let is_plain = |byte: &&u8| !self.ignore_case && !matches!(byte, b'?' | b'[' | b'\\');
+        let (first, mut work) = (piece.first().filter(is_plain), 0);
+        for start in 0..text.len().checked_sub(len)? + 1 {
+            if first.is_some_and(|&first| first != text[start]) {
+                continue;
+            }
             let Err(read) = self.strip_piece(piece, &text[start..]) else {
                 return Some(start);
             };
@@ -108,7 +112,7 @@ impl Matcher {
     }
 
     /// Takes one element off `pattern`, and says whether it matches `byte`.
-    #[inline]
+    #[inline(always)]
     fn accept(self, pattern: &mut &[u8], byte: u8) -> bool {
         let accepted;
         (accepted, *pattern) = match *pattern {

@@ -4,7 +4,7 @@
 use core::cmp::Ordering;
 use core::ops::{Add, Neg};
 
-use super::float::binary::{Format, Magnitude};
+use super::float::binary::{Format, Magnitude, shift_right};
 use super::float::literal::{Literal, MAX_DIGITS};
 
 /// A long double. It has no NaN: a sum that would be NaN is infinite, and Redis refuses both alike.
@@ -45,14 +45,11 @@ impl LongDouble {
     /// Appends the value as INCRBYFLOAT prints it: 17 decimals, less the zeros at their end.
     pub fn format(self, out: &mut Vec<u8>) {
         let start = out.len();
-        out.reserve(40);
         if self.negative {
             out.push(b'-');
         }
-        self.magnitude.write_fixed(17, out);
-        while out.pop_if(|byte| *byte == b'0').is_some() {}
-        out.pop_if(|byte| *byte == b'.');
-        if out[start..] == *b"-0" {
+        self.magnitude.write_fixed(17, true, out);
+        if let b"-0" = &out[start..] {
             out.remove(start);
         }
     }
@@ -69,18 +66,11 @@ impl Add for LongDouble {
             return large;
         }
         // 63 bits below the mantissa hold the smaller term; one above it holds the carry.
-        let widen = |term: Self| u128::from(term.magnitude.mantissa) << 63;
-        let aligned = widen(small) >> gap;
-        let inexact = aligned << gap != widen(small);
-        let sum = if large.negative == small.negative {
-            widen(large) + aligned
-        } else {
-            widen(large) - aligned - u128::from(inexact)
-        };
-        Self::new(
-            large.negative,
-            Format::EXTENDED.round(sum, large.magnitude.exponent - 63, inexact),
-        )
+        let (high, low) = shift_right(small.magnitude.mantissa, 0, gap as u32 + 1);
+        let aligned = u128::from(high) << 64 | u128::from(low);
+        let wide = u128::from(large.magnitude.mantissa) << 63;
+        let sum = if large.negative == small.negative { wide + aligned } else { wide - aligned };
+        Self::new(large.negative, Format::EXTENDED.round(sum, large.magnitude.exponent - 63, false))
     }
 }
 

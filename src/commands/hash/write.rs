@@ -85,7 +85,7 @@ fn hincrbyfloat(cx: &mut Context, args: Args) -> Result {
     if !sum.is_finite() {
         return Err(Error::Text("ERR increment would produce NaN or Infinity"));
     }
-    let mut text = Vec::new();
+    let mut text = Vec::with_capacity(40);
     sum.format(&mut text);
     hash.update("hincrbyfloat", |hash| hash.put(position, args[2], &text, &cx.limits));
     cx.reply.bulk(&text);

@@ -3,6 +3,15 @@
 
 use super::bignum::Bignum;
 
+pub static POWERS_OF_TEN: [u64; 20] = {
+    let (mut powers, mut power) = ([1; 20], 1);
+    while power < powers.len() {
+        powers[power] = powers[power - 1] * 10;
+        power += 1;
+    }
+    powers
+};
+
 /// The range and precision of a floating-point type.
 pub struct Format {
     /// Bits in the mantissa, the leading one included.
@@ -32,31 +41,41 @@ impl Format {
     /// The value nearest to `bits` × 2^`exponent`, ties to even. `inexact` says that the true value
     /// is a fraction of the last bit larger; `bits` must then be wider than the precision.
     pub fn round(&self, bits: u128, exponent: i32, inexact: bool) -> Magnitude {
-        if bits == 0 {
-            return Magnitude::ZERO;
-        }
-        let spare = bits.leading_zeros();
+        // In two words, as a shift of 128 bits is a function call in wasm.
+        let (high, low, exponent) = match ((bits >> 64) as u64, bits as u64) {
+            (0, 0) => return Magnitude::ZERO,
+            (0, low) => (low, 0, exponent),
+            (high, low) => (high, low, exponent + 64),
+        };
+        let spare = high.leading_zeros();
+        let (high, low) = (high << spare | low >> 1 >> (63 - spare), low << spare);
         let exponent = exponent - spare as i32;
-        let dropped = (128 - self.precision).max(self.min_exponent - exponent);
-        let kept = shift_to_nearest(bits << spare, dropped as u32, inexact);
-        let exponent = exponent + dropped;
-        let rounded = match u64::try_from(kept) {
-            Ok(kept) => Magnitude::new(kept, exponent),
-            Err(_) => Magnitude::new(1, exponent + 64),
+        let dropped = (64 - self.precision).max(self.min_exponent - exponent);
+        let (kept, fraction) = shift_right(high, low | u64::from(inexact), dropped as u32);
+        let rounded = match kept.checked_add(rounds_up(kept, fraction).into()) {
+            Some(kept) => Magnitude::new(kept, exponent + dropped),
+            None => Magnitude::new(1, exponent + 64),
         };
         if rounded.exponent > self.max_exponent - 64 { Magnitude::INFINITY } else { rounded }
     }
 }
 
-/// `bits` / 2^`shift` to the nearest integer, ties to even. `inexact` breaks a tie upwards.
-fn shift_to_nearest(bits: u128, shift: u32, inexact: bool) -> u128 {
-    if shift > 128 {
-        return 0;
-    }
-    let kept = bits >> 1 >> (shift - 1);
-    let fraction = bits << (128 - shift);
-    let half = 1 << 127;
-    kept + u128::from(fraction > half || fraction == half && (inexact || kept & 1 == 1))
+/// Shifts a number of two words. The last bit is set if any was lost, which is all that rounding needs.
+#[inline]
+pub fn shift_right(high: u64, low: u64, shift: u32) -> (u64, u64) {
+    let (high, low, lost) = match shift {
+        0 => (high, low, 0),
+        1..64 => (high >> shift, high << (64 - shift) | low >> shift, low << (64 - shift)),
+        64..128 => (0, high >> (shift - 64), high << 1 << (127 - shift) | low),
+        _ => (0, 0, high | low),
+    };
+    (high, low | u64::from(lost != 0))
+}
+
+/// Whether `whole` and `fraction` / 2^64 are nearer to the next integer, with ties to even.
+#[inline]
+fn rounds_up(whole: u64, fraction: u64) -> bool {
+    fraction | whole & 1 > 1 << 63
 }
 
 /// `mantissa` × 2^`exponent`. The mantissa's top bit is set, so the derived order is the numeric one.
@@ -71,6 +90,7 @@ impl Magnitude {
     pub const ZERO: Self = Self { exponent: -(1 << 24), mantissa: 0 };
     pub const INFINITY: Self = Self { exponent: 1 << 24, mantissa: 1 << 63 };
 
+    #[inline]
     pub fn new(mantissa: u64, exponent: i32) -> Self {
         if mantissa == 0 {
             return Self::ZERO;
@@ -98,15 +118,21 @@ impl Magnitude {
         }
     }
 
-    /// Appends the value as C's `%.Nf` does, for N up to 19.
-    pub fn write_fixed(self, decimals: usize, out: &mut Vec<u8>) {
+    /// Appends the value as C's `%.Nf` does, for N up to 19. `trim` leaves out the zeros that end the
+    /// fraction, and the point with the last of them.
+    pub fn write_fixed(self, mut decimals: usize, trim: bool, out: &mut Vec<u8>) {
         let start = out.len();
         if self == Self::INFINITY {
             return out.extend_from_slice(b"inf");
         }
+        let (whole, mut fraction) = self.split_at_point(POWERS_OF_TEN[decimals]);
+        while trim && decimals >= 4 && fraction % 10_000 == 0 {
+            (fraction, decimals) = (fraction / 10_000, decimals - 4);
+        }
+        while trim && decimals > 0 && fraction % 10 == 0 {
+            (fraction, decimals) = (fraction / 10, decimals - 1);
+        }
         // Digits come out last first, so the text is built backwards and then turned round.
-        let scale = 10u64.pow(decimals as u32);
-        let (whole, fraction) = self.split_at_point(scale);
         if decimals > 0 {
             push_digits_backwards(fraction, decimals, out);
             out.push(b'.');
@@ -126,9 +152,12 @@ impl Magnitude {
         }
         let shift = self.exponent.unsigned_abs();
         let whole = self.mantissa.checked_shr(shift).unwrap_or(0);
-        let scaled = shift_to_nearest(u128::from(self.mantissa) * u128::from(scale), shift, false);
-        // The difference is at most `scale`, so the low halves are enough to find it.
-        match (scaled as u64).wrapping_sub(whole.wrapping_mul(scale)) {
+        // The fraction with the point just above its word, or further up if there is no whole part.
+        let scaled = u128::from(self.mantissa << 64u32.saturating_sub(shift)) * u128::from(scale);
+        let (units, rest) =
+            shift_right((scaled >> 64) as u64, scaled as u64, shift.saturating_sub(64));
+        let last_digit = if scale == 1 { whole } else { units };
+        match units + u64::from(rounds_up(last_digit, rest)) {
             fraction if fraction == scale => (whole + 1, 0),
             fraction => (whole, fraction),
         }

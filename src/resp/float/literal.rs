@@ -6,7 +6,7 @@
 //! of cached powers, which would be 10 kB to download.
 
 use super::bignum::Bignum;
-use super::binary::{Format, Magnitude};
+use super::binary::{Format, Magnitude, POWERS_OF_TEN};
 
 /// The most digits that always fit 128 bits, in base ten and in base sixteen.
 const WIDE_DIGITS: [usize; 2] = [38, 32];
@@ -85,6 +85,7 @@ impl<'a> Literal<'a> {
         (end > usize::from(point.is_some())).then_some(rest)
     }
 
+    #[inline(always)]
     fn push_digit(&mut self, digit: u32, radix: u32) {
         // Wasm has no 128-bit multiplication, so the common lengths avoid one.
         if self.count < 16 {
@@ -112,7 +113,13 @@ impl<'a> Literal<'a> {
             Kind::Infinity => Magnitude::INFINITY,
             _ if self.count == 0 => Magnitude::ZERO,
             Kind::Hexadecimal => self.round_hexadecimal(format),
-            Kind::Decimal => self.round_wide(format).unwrap_or_else(|| self.round_long(format)),
+            Kind::Decimal => match self.narrow() {
+                Some((digits, 0)) => format.round(digits.into(), 0, false),
+                Some((digits, exponent @ -13..0)) => {
+                    round_short(digits, -exponent as usize, format)
+                }
+                _ => self.round_wide(format).unwrap_or_else(|| self.round_long(format)),
+            },
         }
     }
 
@@ -165,6 +172,17 @@ impl<'a> Literal<'a> {
         let (bits, below, any_below) = number.leading_bits();
         format.round(bits, power + below - headroom, inexact || any_below)
     }
+}
+
+/// Long division by a power of five that fits 32 bits, which takes no 128-bit arithmetic.
+/// The quotient is over 2^95 / 5^13, so it has at least 65 bits.
+fn round_short(digits: u64, decimals: usize, format: &Format) -> Magnitude {
+    let (fives, spare) = (POWERS_OF_TEN[decimals] >> decimals, digits.leading_zeros());
+    let step = |dividend: u64| (u128::from(dividend / fives), dividend % fives);
+    let (high, remainder) = step(digits << spare);
+    let (low, remainder) = step(remainder << 32);
+    let exponent = -(decimals as i32 + spare as i32 + 32);
+    format.round(high << 32 | low, exponent, remainder != 0)
 }
 
 fn split_sign(text: &[u8]) -> (bool, &[u8]) {
