@@ -13,3 +13,6 @@ pub mod connection;
 pub mod commands;
 
 pub mod engine;
+
+#[cfg(target_family = "wasm")]
+pub mod web;

@@ -32,6 +32,11 @@ impl Live {
         &self.by_key
     }
 
+    /// A query keeps to the database in which it first ran, whatever its client selects later.
+    pub fn database(&self, client: ClientId, number: u32) -> Option<usize> {
+        self.place(query_id(client, number)).ok().map(|place| self.queries[place].db)
+    }
+
     pub fn arm(&mut self, client: ClientId, number: u32, db: usize, keys: Vec<Bytes>) {
         let id = query_id(client, number);
         if keys.is_empty() && !self.keyless.contains(&id) {

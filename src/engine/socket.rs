@@ -62,6 +62,11 @@ impl Sockets {
 }
 
 impl Engine {
+    /// The most bytes that one request may take.
+    pub fn request_limit(&self) -> usize {
+        self.cx.db.memory.limit().max(LEAST_INPUT)
+    }
+
     /// Names the two ends of a socket, for CLIENT LIST and MONITOR.
     pub fn set_addresses(&mut self, client: ClientId, remote: &[u8], local: &[u8]) {
         if let Some(client) = self.cx.find_client(client) {
@@ -73,9 +78,9 @@ impl Engine {
     pub fn receive(&mut self, client: ClientId, bytes: &[u8]) {
         let Some(mut socket) = self.sockets.get(client).map(std::mem::take) else { return };
         let mut out = Vec::new();
-        let limit = self.cx.db.memory.limit().max(LEAST_INPUT);
+        let limit = self.request_limit();
         let outcome = if socket.parser.pending() + bytes.len() > limit {
-            Err(Error::Text("OOM the request is larger than 'maxmemory'"))
+            Err(Error::RequestTooLarge)
         } else {
             socket.parser.feed(bytes);
             self.cx.server.host_buffers += socket.parser.heap_size();

@@ -11,15 +11,36 @@ use crate::resp::{Protocol, Reply, Tape};
 impl Engine {
     /// Withdraws a waiting request, which then gets no reply. Says whether it was still waiting.
     pub fn cancel(&mut self, client: ClientId, ticket: Ticket) -> bool {
-        let is_it = |wait: &Wait| wait.client == client && wait.ticket == ticket;
         let held = self.paused.len();
-        self.paused.retain(|wait| !is_it(wait));
-        let waits = &mut self.cx.server.waits;
-        // The newest first, as a caller that cannot wait withdraws its request at once.
-        let id = waits.iter().rfind(|(_, wait)| is_it(wait)).map(|(id, _)| id);
-        let was_waiting = id.and_then(|id| waits.remove(id)).is_some();
+        self.paused.retain(|wait| (wait.client, wait.ticket) != (client, ticket));
+        let id = self.find_wait(client, ticket).map(|(id, _)| id);
+        let was_waiting = id.and_then(|id| self.cx.server.waits.remove(id)).is_some();
         self.cx.review_watching();
         was_waiting || self.paused.len() < held
+    }
+
+    /// When a waiting request times out or, if a pause holds it back, when that ends.
+    pub fn wait_deadline(&self, client: ClientId, ticket: Ticket) -> Option<i64> {
+        match self.find_wait(client, ticket) {
+            Some((_, wait)) => wait.block.deadline,
+            None => self.cx.server.pause.map(|pause| pause.until),
+        }
+    }
+
+    /// Ends a wait as its timeout would, whatever the clock says.
+    pub fn time_out(&mut self, client: ClientId, ticket: Ticket) {
+        if let Some((id, _)) = self.find_wait(client, ticket) {
+            self.cx.end_wait(id, None);
+        }
+    }
+
+    /// The newest first, as a host asks about a request just after it began to wait.
+    fn find_wait(&self, client: ClientId, ticket: Ticket) -> Option<(u64, &Wait)> {
+        self.cx
+            .server
+            .waits
+            .iter()
+            .rfind(|(_, wait)| (wait.client, wait.ticket) == (client, ticket))
     }
 
     pub(super) fn begin_wait(&mut self, request: Request) -> Status {

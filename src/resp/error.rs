@@ -17,6 +17,7 @@ pub enum Error {
     OutOfMemory,
     StringTooLong,
     ReplyTooLarge,
+    RequestTooLarge,
     /// The wrong number of arguments. The dispatcher adds the command's name.
     Arity,
     /// A time of expiry that is out of range. The dispatcher adds the command's name.
@@ -47,6 +48,7 @@ impl Error {
             Self::NoSuchKey => "ERR no such key",
             Self::OutOfMemory => "OOM command not allowed when used memory > 'maxmemory'.",
             Self::StringTooLong => "ERR string exceeds maximum allowed size (proto-max-bulk-len)",
+            Self::RequestTooLarge => "OOM the request is larger than 'maxmemory'",
             Self::ReplyTooLarge => "OOM the reply would need more memory than 'maxmemory' allows",
             Self::Arity => return naming(b"ERR wrong number of arguments for '"),
             Self::ExpireTime => return naming(b"ERR invalid expire time in '"),

@@ -22,14 +22,18 @@ fn live(cx: &mut Context, args: Args) -> Result {
             b"' is not",
         ]));
     }
+    let selected = cx.client.db;
+    let db = cx.server.live.database(cx.client.id, number).unwrap_or(selected);
+    cx.select(db);
     cx.nest(|cx| cx.call_by_name(query));
+    cx.select(selected);
     // A script or a pattern can read any key, so such a query is armed on none in particular.
     let reads_any = command.has_unknown_keys() || command.is(NO_MANDATORY_KEYS);
     let keys = command.find_keys(query).filter(|_| !reads_any).unwrap_or_default();
     cx.server.live.arm(
         cx.client.id,
         number,
-        cx.client.db,
+        db,
         keys.iter().map(|key| query[key.0].into()).collect(),
     );
     cx.review_watching();

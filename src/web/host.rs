@@ -1,0 +1,43 @@
+//! The clock and the randomness of a JavaScript host.
+
+use crate::engine::{Engine, Options};
+use crate::types::seed_hasher;
+use js_sys::{Date, Math};
+use wasm_bindgen::prelude::*;
+
+/// The most that data may take. The rest of wasm's 4 GiB is for a reply of the same size, a request
+/// and what the allocator loses.
+const CEILING: usize = 3 << 29;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A clock in place of `Date`. It gives Unix milliseconds, and must not throw.
+    pub type Clock;
+
+    #[wasm_bindgen(method)]
+    fn now(this: &Clock) -> f64;
+
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn stopwatch() -> f64;
+}
+
+/// The options of an engine that is not seeded yet; see [`seed`].
+pub fn engine_options(maxmemory: f64, clock: Option<Clock>) -> Options {
+    Options {
+        clock_jumps: clock.is_some(),
+        clock: Box::new(move || clock.as_ref().map_or_else(Date::now, Clock::now) as i64),
+        stopwatch,
+        seed: 0,
+        maxmemory: maxmemory as u64,
+        ceiling: CEILING,
+    }
+}
+
+/// Seeds the hasher and the draws. Call it before the first key is stored, and as late as may be:
+/// a Worker's global scope has only `Math.random`.
+#[cold]
+pub fn seed(engine: &mut Engine) {
+    let random = || getrandom::u64().unwrap_or_else(|_| Math::random().to_bits());
+    seed_hasher(random());
+    engine.reseed(random());
+}
