@@ -31,16 +31,20 @@ ${declarations.map((declaration) => `  ${JSON.stringify(commandInfo(declaration)
 `;
 }
 
-function namesSource(names: string[]): string {
+function namesSource(declarations: Declaration[]): string {
+  const names = declarations.map(({ name }) => name).filter((name) => !name.includes('|'));
+  const readOnly = declarations.filter(({ flags }) => flags.includes('readonly')).map(({ name }) => name.split('|')[0]);
   return `/** A command's index here is its number in the engine. */
 export const COMMAND_NAMES: readonly string[] = '${names.join(' ')}'.split(' ');
+
+/** For each command, `1` if it or one of its subcommands is read-only. */
+export const READ_ONLY: string = '${names.map((name) => Number(readOnly.includes(name))).join('')}';
 `;
 }
 
 export function generateFromDeclarations(): void {
   const declarations = readDeclarations();
-  const names = declarations.map(({ name }) => name).filter((name) => !name.includes('|'));
-  write(`${GENERATED}/names.ts`, namesSource(names));
+  write(`${GENERATED}/names.ts`, namesSource(declarations));
   write(`${GENERATED}/methods.ts`, methodsSource(callable(declarations)));
   write(`${GENERATED}/commands.ts`, commandsSource(declarations.filter(isPublic)));
 }

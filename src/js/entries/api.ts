@@ -1,1 +1,11 @@
+export type { Client, MemoryClient, RawOptions } from '../client/client.js';
+export type { ClientEvents } from '../client/events.js';
+export type { Live } from '../client/live.js';
+export type { Pipeline, Results, Transaction } from '../client/pipeline.js';
+export type { ScanOptions, ScanStream } from '../client/scan-stream.js';
+export type { ScriptDefinition } from '../client/script.js';
+export type { SyncClient } from '../client/sync.js';
+export type { Bytes, Callback, DefinedCommands, Key, Result, ResultKind, Value } from '../client/types.js';
+export type { RawReply } from '../engine/decode.js';
 export { ReplyError } from '../engine/reply-error.js';
+export type { MaxmemoryPolicy, OpenOptions } from '../open.js';
