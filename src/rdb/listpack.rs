@@ -130,7 +130,7 @@ mod tests {
         #![proptest_config(crate::types::seeded(100))]
         #[test]
         fn reads_what_it_builds(elements in vec(prop_oneof![
-            (any::<i64>(), 0..64).prop_map(|(number, shift)| (number >> shift).to_string().into_bytes()),
+            (any::<i64>(), 0..64u32).prop_map(|(number, shift)| (number >> shift).to_string().into_bytes()),
             prop_oneof![0..130usize, 4_090..4_100usize, 16_370..16_390usize].prop_map(|len| vec![b'x'; len]),
         ], 0..20)) {
             let mut builder = Builder::default();
