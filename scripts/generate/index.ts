@@ -37,7 +37,7 @@ function namesSource(declarations: Declaration[]): string {
   return `/** A command's index here is its number in the engine. */
 export const COMMAND_NAMES: readonly string[] = '${names.join(' ')}'.split(' ');
 
-/** For each command, `1` if it or one of its subcommands is read-only. */
+/** For each command, 1 if it or one of its subcommands is read-only. */
 export const READ_ONLY: string = '${names.map((name) => Number(readOnly.includes(name))).join('')}';
 `;
 }
