@@ -55,18 +55,21 @@ command! {
 }
 fn pfadd(cx: &mut Context, args: Args) -> Result {
     let limit = cx.limits.hll_sparse_max_bytes;
-    let changed = write(&mut cx.db, args[1])?.update("pfadd", |value| -> Result<bool> {
+    let (changed, damaged_at) = write(&mut cx.db, args[1])?.update("pfadd", |value| {
         let mut changed = begin(value);
-        // Damage must show before the first change, or a failed command would leave a part behind.
-        if args.len() > 3 {
-            hyperloglog::check_runs(value)?;
+        let damaged_at = (2..args.len()).find(|&at| {
+            Sample::of(args[at]).add_to(value, limit).map(|rose| changed |= rose).is_err()
+        });
+        (changed, damaged_at)
+    });
+    if let Some(at) = damaged_at {
+        // As in Redis, the elements before the damage stay. The log holds no command that fails.
+        if changed {
+            cx.db.log_instead(&args[..at]);
         }
-        for element in &args[2..] {
-            changed |= Sample::of(element).add_to(value, limit)?;
-        }
-        Ok(changed)
-    })?;
-    cx.reply.integer(changed.into());
+        return Err(Corrupt.into());
+    }
+    cx.reply.flag(changed);
     Ok(())
 }
 

@@ -146,9 +146,9 @@ impl<'a> Increx<'a> {
             }
         }
         if increx.by_float.is_some() {
-            increx.bounds(parse_float).map(drop)
+            increx.float_bounds().map(drop)
         } else {
-            increx.bounds(parse_integer).map(drop)
+            increx.integer_bounds().map(drop)
         }?;
         if increx.first_expiry && increx.time.is_none() {
             return Err(Error::Text("ERR ENX flag requires an expiration"));
@@ -156,27 +156,32 @@ impl<'a> Increx<'a> {
         Ok(increx)
     }
 
+    fn integer_bounds(&self) -> Result<[i64; 2]> {
+        self.bounds(parse_integer, [i64::MIN, i64::MAX])
+    }
+
+    fn float_bounds(&self) -> Result<[LongDouble; 2]> {
+        self.bounds(parse_float, [-LongDouble::MAX, LongDouble::MAX])
+    }
+
     fn bounds<T: PartialOrd>(
         &self,
         parse: fn(&[u8], &str) -> Result<T>,
-    ) -> Result<(Option<T>, Option<T>)> {
-        let lower = self.bounds[0].map(|bound| parse(bound, "LBOUND")).transpose()?;
-        let upper = self.bounds[1].map(|bound| parse(bound, "UBOUND")).transpose()?;
-        if upper.is_some() && lower > upper {
-            Err(Error::Text("ERR LBOUND can't be greater than UBOUND"))
-        } else {
-            Ok((lower, upper))
+        [least, most]: [T; 2],
+    ) -> Result<[T; 2]> {
+        let lower = self.bounds[0].map_or(Ok(least), |bound| parse(bound, "LBOUND"))?;
+        let upper = self.bounds[1].map_or(Ok(most), |bound| parse(bound, "UBOUND"))?;
+        if lower > upper {
+            return Err(Error::Text("ERR LBOUND can't be greater than UBOUND"));
         }
+        Ok([lower, upper])
     }
 
     /// Replies, and gives the text to store unless the increment is refused.
     fn add_integer(&self, place: &Place, reply: &mut Reply) -> Result<Option<Vec<u8>>> {
         let (old, increment) = (stored_integer(place)?, self.by_integer.unwrap_or(1));
-        let (lower, upper) = self.bounds(parse_integer)?;
-        let held = old
-            .saturating_add(increment)
-            .max(lower.unwrap_or(i64::MIN))
-            .min(upper.unwrap_or(i64::MAX));
+        let [lower, upper] = self.integer_bounds()?;
+        let held = old.saturating_add(increment).max(lower).min(upper);
         let new = Some(held).filter(|_| self.saturate || old.checked_add(increment) == Some(held));
         reply.integer(new.unwrap_or(old));
         reply.integer(
@@ -196,9 +201,9 @@ impl<'a> Increx<'a> {
         let old = Some(stored_float(place)?)
             .filter(|old| old.is_finite())
             .ok_or(Error::Text("ERR value cannot be Infinity"))?;
-        let (lower, upper) = self.bounds(parse_float)?;
+        let [lower, upper] = self.float_bounds()?;
         let sum = old + increment;
-        let held = sum.max(lower.unwrap_or(-LongDouble::MAX)).min(upper.unwrap_or(LongDouble::MAX));
+        let held = sum.max(lower).min(upper);
         let new = Some(held).filter(|_| self.saturate || held == sum);
         for number in [new.unwrap_or(old), new.unwrap_or(old) + -old] {
             let text = Some(number).filter(|number| number.is_finite()).map(text_of);

@@ -43,7 +43,10 @@ impl Test {
 /// The options of SET, of which MSETEX and GETEX take some.
 #[derive(Default)]
 pub struct SetOptions<'a> {
-    condition: Option<(Test, &'a [u8])>,
+    /// NX or XX.
+    existence: Option<Test>,
+    /// IFEQ or its kin, with the operand.
+    contents: Option<(Test, &'a [u8])>,
     get: bool,
     time: Option<(TimeUnit, &'a [u8])>,
     /// KEEPTTL, or for GETEX, PERSIST.
@@ -52,6 +55,7 @@ pub struct SetOptions<'a> {
 
 impl<'a> SetOptions<'a> {
     /// An option may be repeated, and the last counts; two that exclude each other are an error.
+    /// Redis takes NX or XX after IFEQ and its kin, though not before, and then both must hold.
     pub fn parse(args: Args<'a>, ttl_token: &str) -> Result<Self> {
         let (mut set, mut options, writes) =
             (Self::default(), Options(args), ttl_token == "KEEPTTL");
@@ -64,10 +68,17 @@ impl<'a> SetOptions<'a> {
             } else if options.flag("GET") {
                 set.get = true;
                 !writes
+            } else if let Some(&(_, test)) =
+                Test::OF_EXISTENCE.iter().find(|test| options.flag(test.0))
+            {
+                set.existence.replace(test).is_some_and(|before| before != test) || !writes
             } else {
-                let condition = condition(&mut options).ok_or(Error::Syntax)?;
-                set.condition.replace(condition).is_some_and(|before| before.0 != condition.0)
-                    || !writes
+                let found = Test::OF_CONTENTS
+                    .iter()
+                    .find_map(|test| Some((test.1, options.value(test.0)?)));
+                let contents =
+                    found.filter(|_| writes && set.existence.is_none()).ok_or(Error::Syntax)?;
+                set.contents.replace(contents).is_some_and(|before| before.0 != contents.0)
             };
             if clashes || set.ttl_token && set.time.is_some() {
                 return Err(Error::Syntax);
@@ -80,17 +91,14 @@ impl<'a> SetOptions<'a> {
         self.time.map(|(unit, time)| unit.positive_deadline(db, time)).transpose()
     }
 
+    fn pass(&self, place: &Place) -> Result<bool> {
+        Ok(self.existence.map_or(Ok(true), |test| test.passes(place, b""))?
+            && self.contents.map_or(Ok(true), |(test, operand)| test.passes(place, operand))?)
+    }
+
     fn ttl(&self, db: &mut Keyspace) -> Result<Ttl> {
         Ok(self.deadline(db)?.map_or(if self.ttl_token { Ttl::Keep } else { Ttl::Clear }, Ttl::At))
     }
-}
-
-fn condition<'a>(options: &mut Options<'a>) -> Option<(Test, &'a [u8])> {
-    let of_existence =
-        Test::OF_EXISTENCE.iter().find(|test| options.flag(test.0)).map(|test| (test.1, &b""[..]));
-    of_existence.or_else(|| {
-        Test::OF_CONTENTS.iter().find_map(|test| Some((test.1, options.value(test.0)?)))
-    })
 }
 
 /// Sets a string, or deletes the key if its deadline has passed already.
@@ -122,8 +130,7 @@ fn set_with(cx: &mut Context, key: &[u8], string: &[u8], options: &SetOptions) -
     if options.get {
         cx.reply.bulk_or_null(place.read_string()?);
     }
-    let passes =
-        options.condition.map_or(Ok(true), |(test, operand)| test.passes(&place, operand))?;
+    let passes = options.pass(&place)?;
     if passes {
         put(place, string, ttl);
     }
@@ -200,12 +207,11 @@ fn msetex(cx: &mut Context, args: Args) -> Result {
         .split_at_checked(2 * keys)
         .ok_or(Error::Text("ERR wrong number of key-value pairs"))?;
     let options = SetOptions::parse(options, "KEEPTTL")?;
-    let test = options.condition.map(|condition| condition.0);
-    if options.get || !matches!(test, None | Some(Test::Absent | Test::Present)) {
+    if options.get || options.contents.is_some() {
         return Err(Error::Syntax);
     }
     let ttl = options.ttl(&mut cx.db)?;
-    cx.reply.flag(set_all(&mut cx.db, pairs, test, ttl)?);
+    cx.reply.flag(set_all(&mut cx.db, pairs, options.existence, ttl)?);
     Ok(())
 }
 

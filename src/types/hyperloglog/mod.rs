@@ -51,11 +51,6 @@ fn is_dense(value: &[u8]) -> bool {
     value[ENCODING] == DENSE
 }
 
-/// Checks that a sparse value's runs cover the registers. Adding looks only as far as it must.
-pub fn check_runs(value: &[u8]) -> Result<(), Corrupt> {
-    if is_dense(value) { Ok(()) } else { sparse::each_run(value, &mut |_, _| {}) }
-}
-
 /// What an element does to a value: it lifts one register to at least a rank.
 #[derive(Clone, Copy)]
 #[cfg_attr(test, derive(Debug))]

@@ -58,6 +58,7 @@ impl Episode {
     ) -> Result<Vec<&'static str>, Box<Difference>> {
         let name = |command: &Command| Some(catalogue.find(command)?.name);
         let mut redlet = subject();
+        redlet.keep_log();
         let mut reference = Client::new(redis, self.protocol);
         let mut client = Client::new(&mut *redlet, self.protocol);
         reference.run(&[line("FLUSHALL")]);

@@ -25,9 +25,7 @@ impl Native {
         let now = Rc::new(Cell::new(time));
         let clock = Rc::clone(&now);
         let clock = Box::new(move || clock.get());
-        let mut engine =
-            Engine::new(Options { clock, clock_jumps: true, seed, ..Options::default() });
-        engine.keep_effects();
+        let engine = Engine::new(Options { clock, clock_jumps: true, seed, ..Options::default() });
         Native { engine, now, clients: Vec::new() }
     }
 
@@ -98,6 +96,10 @@ impl Server for Native {
     /// No tick comes, so the next commands meet keys that are dead but still there.
     fn skip(&mut self, time: Duration) {
         self.now.set(self.now.get() + time.as_millis() as i64);
+    }
+
+    fn keep_log(&mut self) {
+        self.engine.keep_effects();
     }
 
     /// The copy has another seed, so that an effect that depends on chance comes out differently.

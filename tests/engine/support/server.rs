@@ -33,7 +33,10 @@ pub trait Server {
     /// Moves the clock on, if that takes no real time.
     fn skip(&mut self, _time: Duration) {}
 
-    /// A fresh server that has replayed this one's log, if the log is within reach.
+    /// Begins to keep the log, if it is within reach.
+    fn keep_log(&mut self) {}
+
+    /// A fresh server that has replayed this one's log.
     fn replayed(&mut self) -> Option<Result<Box<dyn Server>, Value>> {
         None
     }

@@ -7,6 +7,7 @@ pub const FAMILY: Family = Family {
     pools: &[
         ("db", "0 1 1 15 16 -1"),
         ("destination-db", "0 1 1 15 16 -1"),
+        ("numlocal", "0 1"),
         ("type", "string STRING list hash set zset stream other"),
         ("pattern", r#"* s* ?1 [hls]* [^s]? *[2-3] \s1 s1 "" ["#),
     ],
@@ -26,6 +27,9 @@ fn rule(call: &Call) -> Rule {
         "expire" | "pexpire" if call.is_brief(2) => Rule::Alone,
         "ttl" | "expiretime" => Rule::Near(5),
         "pttl" | "pexpiretime" => Rule::Near(5_000),
+        // The engine keeps its log here, so it answers as a Redis with `appendonly` would.
+        "waitaof" if call.int(1) == Some(1) => Rule::Avoid,
+        "waitaof" => Rule::Shape,
         "keys" => Rule::Unordered,
         "scan" if is_whole_scan() => Rule::Unordered,
         "scan" => Rule::Normalised(drop_page),
