@@ -13,13 +13,17 @@ mod registry;
 pub mod scan;
 pub mod unsupported;
 
+mod bitmap;
 mod bloom;
 mod generic;
 mod hash;
 mod hyperloglog;
+mod list;
 mod pubsub;
 pub mod server;
 mod session;
+mod set;
+mod sort;
 mod string;
 mod transactions;
 
@@ -34,8 +38,11 @@ pub use registry::{CommandId, Counts, Registered, Registry, quoted, unknown_comm
 
 pub const FAMILIES: &[Family] = &[
     string::FAMILY,
+    list::FAMILY,
     hash::FAMILY,
+    set::FAMILY,
     generic::FAMILY,
+    bitmap::FAMILY,
     hyperloglog::FAMILY,
     bloom::FAMILY,
     transactions::FAMILY,

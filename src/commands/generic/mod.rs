@@ -16,5 +16,6 @@ pub const FAMILY: super::Family = super::Family {
         object::COMMANDS,
         dump::COMMANDS,
         wait::COMMANDS,
+        super::sort::COMMANDS,
     ],
 };

@@ -1,4 +1,4 @@
-//! A set, in one of Redis's three encodings. It moves down this list as it grows, and never back:
+//! A set, in one of Redis's three encodings. It moves down this list as it grows, and stays as it shrinks:
 //!
 //! - `intset`: integers only, in ascending order;
 //! - `listpack`: a few short members, in the order of their arrival;
@@ -29,6 +29,11 @@ impl Default for Set {
 }
 
 impl Set {
+    /// An empty set that keeps the order of arrival, even of integers.
+    pub fn packed() -> Self {
+        Self(Members::Packed(Packed::default()))
+    }
+
     /// An empty set that is already in the encoding of large ones.
     pub fn hashed() -> Self {
         Self(Members::Table(Box::default()))
@@ -131,7 +136,7 @@ impl Set {
     pub fn extend(&mut self, members: &[&[u8]], limits: &Limits) -> usize {
         let fits_intset = members.len() <= limits.set_max_intset_entries;
         if self.is_empty() && !(fits_intset && members.first().is_none_or(|m| is_integer(m))) {
-            self.0 = Members::Packed(Packed::default());
+            *self = Self::packed();
         }
         match self.0 {
             Members::Integers(_) if !fits_intset => self.convert(Self::hashed(), limits),
@@ -168,7 +173,7 @@ impl Set {
                     }
                     Self::hashed()
                 }
-                None => Self(Members::Packed(Packed::default())),
+                None => Self::packed(),
             },
         };
         self.convert(next, limits);
@@ -200,7 +205,14 @@ impl Set {
         });
     }
 
-    /// Moves the members into an empty set of a later encoding, which they may outgrow in turn.
+    /// Becomes an intset, if the members fit in one.
+    pub fn prefer_intset(&mut self, limits: &Limits) {
+        if self.len() <= limits.set_max_intset_entries && self.all(&mut is_integer) {
+            self.convert(Self::default(), limits);
+        }
+    }
+
+    /// Moves the members into an empty set of another encoding, which they may outgrow in turn.
     #[cold]
     fn convert(&mut self, empty: Self, limits: &Limits) {
         let old = std::mem::replace(self, empty);

@@ -48,6 +48,7 @@ impl Redis {
             .arg(&socket)
             // A command that asks for an endless reply then costs a connection, not the machine.
             .args(["--client-output-buffer-limit", "normal 256mb 0 0"])
+            .args(["--locale-collate", "C"])
             .current_dir(&folder)
             .stdin(Stdio::null())
             .spawn()

@@ -1,4 +1,4 @@
-use super::{Call, Family, Rule};
+use super::{Call, Family, Rule, sort};
 use crate::support::Value;
 
 /// With no pool of keys, it draws on those of every family.
@@ -8,8 +8,18 @@ pub const FAMILY: Family = Family {
         ("db", "0 1 1 15 16 -1"),
         ("destination-db", "0 1 1 15 16 -1"),
         ("numlocal", "0 1"),
+        ("sort.key", "ol ol os oz l1 t1 z1"),
+        ("sort_ro.key", "ol ol os oz l1 t1 z1"),
+        ("sort.pattern", sort::PATTERNS),
+        ("sort_ro.pattern", sort::PATTERNS),
         ("type", "string STRING list hash set zset stream other"),
         ("pattern", r#"* s* ?1 [hls]* [^s]? *[2-3] \s1 s1 "" ["#),
+    ],
+    setup: &[
+        "RPUSH 'ol' {0..12}*20",
+        "SADD 'os' {0..12}*8 [{0..9}.5*200]",
+        "MSET <'w{0..12}' {-3..3} 'v{0..12}' string>*8",
+        "HSET 'o{0..5}' 'f' {-9..9}.5 'g' string",
     ],
     templates: &["SCAN 0 COUNT 100000 [MATCH pattern] [TYPE type]", "SET key value [EX seconds]"],
     // Its sentences are Redlet's own.
@@ -30,6 +40,7 @@ fn rule(call: &Call) -> Rule {
         // The engine keeps its log here, so it answers as a Redis with `appendonly` would.
         "waitaof" if call.int(1) == Some(1) => Rule::Avoid,
         "waitaof" => Rule::Shape,
+        "sort" | "sort_ro" => sort::rule(call),
         "keys" => Rule::Unordered,
         "scan" if is_whole_scan() => Rule::Unordered,
         "scan" => Rule::Normalised(drop_page),

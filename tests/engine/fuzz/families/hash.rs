@@ -35,6 +35,6 @@ fn rule(call: &Call) -> Rule {
     }
 }
 
-fn has_one_page(call: &Call) -> bool {
+pub fn has_one_page(call: &Call) -> bool {
     call.after("COUNT").last().is_some_and(|at| call.int(at).is_none_or(|count| count >= 100_000))
 }

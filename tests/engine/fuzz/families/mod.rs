@@ -1,19 +1,26 @@
 //! One file for each family of commands. tests/README.md says what goes in it.
 
+mod bitmap;
 mod connection;
 mod generic;
 mod hash;
 mod hyperloglog;
+mod list;
+mod set;
+mod sort;
 mod string;
 mod transactions;
 
 use super::family::{Call, Family, Rule};
 
 pub const FAMILIES: &[Family] = &[
+    bitmap::FAMILY,
     connection::FAMILY,
     generic::FAMILY,
     hash::FAMILY,
     hyperloglog::FAMILY,
+    list::FAMILY,
+    set::FAMILY,
     string::FAMILY,
     transactions::FAMILY,
 ];
