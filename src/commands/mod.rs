@@ -16,6 +16,7 @@ pub mod unsupported;
 mod bitmap;
 mod bloom;
 mod generic;
+mod geo;
 mod hash;
 mod hyperloglog;
 mod list;
@@ -26,6 +27,7 @@ mod set;
 mod sort;
 mod string;
 mod transactions;
+mod zset;
 
 pub use containers::{help, needs_subcommand, reply_flags, subcommand_arity};
 pub use context::{Context, Pause, Server};
@@ -41,6 +43,8 @@ pub const FAMILIES: &[Family] = &[
     list::FAMILY,
     hash::FAMILY,
     set::FAMILY,
+    zset::FAMILY,
+    geo::FAMILY,
     generic::FAMILY,
     bitmap::FAMILY,
     hyperloglog::FAMILY,

@@ -251,13 +251,21 @@ impl<'a> Iterator for Members<'a> {
 pub struct Tally(Table<Member>);
 
 impl Tally {
-    /// Adds a member, or combines its score so far with this one. A NaN counts as 0.
-    pub fn add(&mut self, name: &[u8], score: f64, combine: fn(f64, f64) -> f64) {
-        let number = |score: f64| if score.is_nan() { 0.0 } else { score };
-        let score = number(score);
-        if let (member, false) = self.0.get_or_insert(name, || Member::new(name, score)) {
-            member.set_score(number(combine(member.score(), score)));
+    /// Adds a member with `score`, or gives one that is here the score that `again` makes of its own.
+    pub fn add(&mut self, name: &[u8], score: f64, again: &dyn Fn(f64) -> f64) {
+        let (member, is_new) = self.0.get_or_insert(name, || Member::new(name, score));
+        if !is_new {
+            member.set_score(again(member.score()));
         }
+        assert!(!member.score().is_nan(), "the tree could not find this member again");
+    }
+
+    pub fn insert(&mut self, name: &[u8], score: f64) {
+        self.add(name, score, &|_| score);
+    }
+
+    pub fn remove(&mut self, name: &[u8]) {
+        self.0.remove(name);
     }
 
     /// The set is not packed, however small it is.

@@ -114,7 +114,7 @@ proptest! {
         let (mut tally, mut model) = (Tally::default(), Model::default());
         for (id, amount) in additions {
             let (name, amount) = (name(id), f64::from(amount));
-            tally.add(&name, amount, |a, b| a + b);
+            tally.add(&name, amount, &|total| total + amount);
             let old = model.0.iter().find(|(_, other)| *other == name).map_or(0.0, |(score, _)| *score);
             model.insert(&name, old + amount);
         }

@@ -3,6 +3,7 @@
 mod bitmap;
 mod connection;
 mod generic;
+mod geo;
 mod hash;
 mod hyperloglog;
 mod list;
@@ -10,6 +11,7 @@ mod set;
 mod sort;
 mod string;
 mod transactions;
+mod zset;
 
 use super::family::{Call, Family, Rule};
 
@@ -17,12 +19,14 @@ pub const FAMILIES: &[Family] = &[
     bitmap::FAMILY,
     connection::FAMILY,
     generic::FAMILY,
+    geo::FAMILY,
     hash::FAMILY,
     hyperloglog::FAMILY,
     list::FAMILY,
     set::FAMILY,
     string::FAMILY,
     transactions::FAMILY,
+    zset::FAMILY,
 ];
 
 /// Lifetimes are long and seldom equal, so that no reply depends on when a command ran.
