@@ -12,6 +12,7 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("it has one user, whose password is requirepass", "acl"),
     ("its help text is in 'redlet/commands', not in the engine", "command|docs"),
     ("it has no modules", "module"),
+    ("its Bloom filters move with DUMP and RESTORE", "bf.loadchunk bf.scandump"),
     ("its host program starts and stops it", "shutdown config|rewrite"),
     (
         "it lacks Redis's own diagnostics",

@@ -2,6 +2,7 @@
 //! says how to run and extend each part.
 #![cfg(unix)]
 
+mod bloom;
 mod declarations;
 mod fuzz;
 mod support;

@@ -86,6 +86,13 @@ impl Call<'_> {
             .filter(move |at| self.words[at - 1].eq_ignore_ascii_case(token.as_bytes()))
     }
 
+    /// Whether a scan whose cursor is at `at` reads everything in one step, as the templates do.
+    pub fn is_whole_scan(&self, at: usize) -> bool {
+        self.int(at) == Some(0)
+            && self.after("COUNT").eq([at + 2])
+            && self.int(at + 2) == Some(100_000)
+    }
+
     /// Whether a lifetime there, in seconds or milliseconds, could end within an episode.
     pub fn is_brief(&self, at: usize) -> bool {
         matches!(self.int(at), Some(1..100_000))

@@ -23,7 +23,7 @@ fn rule(call: &Call) -> Rule {
     match call.name {
         "hgetall" => Rule::Pairs,
         "hkeys" | "hvals" => Rule::Unordered,
-        "hscan" if call.int(2) != Some(0) || !has_one_page(call) => Rule::Avoid,
+        "hscan" if !call.is_whole_scan(2) => Rule::Normalised(super::generic::drop_page),
         "hscan" if call.has("NOVALUES") => Rule::Unordered,
         "hscan" => Rule::Pairs,
         "hrandfield" if call.int(2).is_some_and(|count| count < -1000) => Rule::Avoid,
@@ -33,8 +33,4 @@ fn rule(call: &Call) -> Rule {
         "hpttl" | "hpexpiretime" => Rule::Near(5000),
         _ => Rule::Exact,
     }
-}
-
-pub fn has_one_page(call: &Call) -> bool {
-    call.after("COUNT").last().is_some_and(|at| call.int(at).is_none_or(|count| count >= 100_000))
 }

@@ -1,4 +1,3 @@
-use super::hash::has_one_page;
 use super::{Call, Family, Rule};
 
 pub const FAMILY: Family = Family {
@@ -25,7 +24,7 @@ pub const FAMILY: Family = Family {
 fn rule(call: &Call) -> Rule {
     match call.name {
         "smembers" | "sinter" | "sunion" | "sdiff" => Rule::Unordered,
-        "sscan" if call.int(2) == Some(0) && has_one_page(call) => Rule::Unordered,
+        "sscan" if call.is_whole_scan(2) => Rule::Unordered,
         "sscan" => Rule::Avoid,
         "spop" if call.words.len() == 2 || matches!(call.int(2), Some(1..10_000)) => Rule::Alone,
         "spop" => Rule::Unordered,
