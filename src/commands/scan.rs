@@ -3,7 +3,7 @@
 use super::args::{self, Options, integer, to_usize};
 use super::{Args, Context};
 use crate::keyspace::DataType;
-use crate::resp::{Error, Reply, Result, glob_matches};
+use crate::resp::{Error, Reply, Result, glob_matches, parse_i64};
 
 pub struct Scan<'a> {
     pub cursor: u64,
@@ -64,13 +64,13 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Takes what C's `strtoull` takes, but no negative number.
+/// Takes what C's `strtoull` takes, but no negative number that Redis reads as an integer. Any other,
+/// such as `-01`, is a cursor that no scan gave, so its value is of no account.
 pub fn cursor(arg: &[u8]) -> Result<u64> {
-    let text = arg.trim_ascii_start();
-    let digits = text
-        .strip_prefix(b"+")
-        .or(text.strip_prefix(b"-").filter(|&rest| rest == b"0"))
-        .unwrap_or(text);
+    let digits = match arg.trim_ascii_start() {
+        [b'+' | b'-', digits @ ..] if parse_i64(arg).is_none() => digits,
+        text => text,
+    };
     let digit = |number: u64, digit: &u8| {
         number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
     };

@@ -13,6 +13,7 @@ fn items(count: usize) -> String {
 #[test]
 fn a_replay_leaves_out_the_items_that_memory_had_no_room_for() {
     let mut server = subject();
+    server.keep_log();
     let connection = server.connect();
     run(&mut *server, connection, "CONFIG SET maxmemory 8mb");
     let insert =
