@@ -1,6 +1,5 @@
 use super::generic::drop_page;
 use super::geo::round_scores;
-use super::hash::has_one_page;
 use super::{Call, Family, Rule};
 
 const MEMBERS: &str = r#"a b c ab {0..9} m{0..20} m{0..300} m{0..300} "" "\xff\x00" {-200..200}"#;
@@ -74,7 +73,7 @@ fn rule(call: &Call) -> Rule {
         }
         "zrandmember" if call.int(2).is_some_and(|count| count < -1000) => Rule::Avoid,
         "zrandmember" => Rule::Shape,
-        "zscan" if call.int(2) == Some(0) && has_one_page(call) => Rule::Pairs,
+        "zscan" if call.is_whole_scan(2) => Rule::Pairs,
         "zscan" => Rule::Normalised(drop_page),
         "zrange" if call.words.get(1).is_some_and(|key| key == b"distances") => {
             Rule::Normalised(round_scores)
