@@ -2,7 +2,9 @@
 
 use super::Args;
 use crate::keyspace::{DATABASES, Keyspace};
-use crate::resp::{Error, MAX_GLOB_LEN, Result, parse_f64, parse_i64, with_integer};
+use crate::resp::{
+    Error, LongDouble, MAX_GLOB_LEN, Result, parse_f64, parse_f64_loosely, parse_i64, with_integer,
+};
 use std::ops::Range;
 
 /// Whether an argument is `token`, in any letter case.
@@ -120,8 +122,11 @@ pub fn index_range(start: i64, stop: i64, len: usize) -> Range<usize> {
 
 /// The deadline of a blocking command whose timeout is in seconds. It has none for 0.
 pub fn timeout_seconds(db: &mut Keyspace, arg: &[u8]) -> Result<Option<i64>> {
-    let seconds =
-        parse_f64(arg).ok_or(Error::Text("ERR timeout is not a float or out of range"))?;
+    // Redis reads a long double, so a number too small for a double is still not 0.
+    let beyond_double = || LongDouble::parse(arg).and(parse_f64_loosely(arg));
+    let seconds = parse_f64(arg)
+        .or_else(|| beyond_double().map(|seconds| seconds + f64::MIN_POSITIVE.copysign(seconds)))
+        .ok_or(Error::Text("ERR timeout is not a float or out of range"))?;
     if seconds * 1000.0 > i64::MAX as f64 {
         return Err(TIMEOUT_RANGE);
     }

@@ -67,6 +67,10 @@ command! {
     arity -3, [WRITE | DENYOOM], [at(1, OW | UPDATE), range(2, -1, 1, RO | ACCESS)]
 }
 fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str) -> Result {
+    if operation == Union {
+        let sources = args[2..].iter().filter_map(|key| cx.db.peek(key)?.get().ok());
+        cx.db.reserve(sources.map(Set::heap_size).max().unwrap_or(0) as u64)?;
+    }
     let sets = operands(&mut cx.db, &args[2..], operation)?;
     // An intersection keeps the order of its smallest set, unless it turns out to hold only integers.
     let mut result = if operation == Intersection { Set::packed() } else { Set::default() };

@@ -18,6 +18,7 @@ pub const FAMILY: Family = Family {
     setup: &[
         "RPUSH 'ol' {0..12}*20",
         "SADD 'os' {0..12}*8 [{0..9}.5*200]",
+        "ZADD 'oz' <{0..5} {0..12}>*8",
         "MSET <'w{0..12}' {-3..3} 'v{0..12}' string>*8",
         "HSET 'o{0..5}' 'f' {-9..9}.5 'g' string",
     ],
@@ -45,7 +46,7 @@ fn rule(call: &Call) -> Rule {
         "scan" if is_whole_scan() => Rule::Unordered,
         "scan" => Rule::Normalised(drop_page),
         "object|encoding" => Rule::Normalised(keep_skiplist),
-        "randomkey" | "object|idletime" | "object|refcount" => Rule::Shape,
+        "dump" | "randomkey" | "object|idletime" | "object|refcount" => Rule::Shape,
         _ => Rule::Exact,
     }
 }
