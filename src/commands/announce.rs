@@ -14,6 +14,8 @@ impl Context {
                 let by_command = !change.class.meets(Class(Class::EXPIRED.0 | Class::EVICTED.0));
                 self.touch_key(change.db, &change.key);
                 self.invalidate(Some(&change.key), by_command);
+            } else if change.event.is_empty() {
+                self.server.live.changed(change.db, Some(&change.key), &mut self.server.outbox);
             }
             if self.db.changes.notified.meets(change.class) && !change.event.is_empty() {
                 self.notify(&change);

@@ -25,6 +25,7 @@ pub mod server;
 mod session;
 mod set;
 mod sort;
+mod stream;
 mod string;
 mod transactions;
 mod zset;
@@ -48,6 +49,7 @@ pub const FAMILIES: &[Family] = &[
     generic::FAMILY,
     bitmap::FAMILY,
     hyperloglog::FAMILY,
+    stream::FAMILY,
     bloom::FAMILY,
     transactions::FAMILY,
     pubsub::FAMILY,

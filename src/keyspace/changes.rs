@@ -98,6 +98,13 @@ impl Changes {
         }
     }
 
+    /// Records a change that only live queries see. It has no event, and does not modify.
+    pub(super) fn record_quiet(&mut self, db: usize, key: &[u8]) {
+        if self.watched {
+            self.push(db, key, Class::default(), "", false);
+        }
+    }
+
     fn push(&mut self, db: usize, key: &[u8], class: Class, event: &'static str, modifies: bool) {
         self.list.push(Change { db, key: key.into(), class, event, modifies });
     }

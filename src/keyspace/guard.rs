@@ -324,7 +324,11 @@ impl<T: DataType> Write<'_, T> {
     /// Redis treats the state of consumer groups so.
     pub fn update_quietly<R: Outcome>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
         let outcome = change(self.value_mut());
-        self.place.db.wrote |= outcome.changed();
+        if outcome.changed() {
+            let Place { db, key, .. } = &mut self.place;
+            db.wrote = true;
+            db.changes.record_quiet(db.selected, key);
+        }
         outcome
     }
 

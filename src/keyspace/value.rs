@@ -1,7 +1,7 @@
 //! What a key can hold.
 
 use super::Class;
-use crate::types::{Bloom, Hash, List, Set, SortedSet};
+use crate::types::{Bloom, Hash, List, Set, SortedSet, Stream};
 
 /// One of the data types, as the keyspace needs to know it.
 pub trait DataType: Default + Into<Value> {
@@ -74,6 +74,7 @@ data_types! {
     Hash(Hash), "hash", HASH;
     Set(Set), "set", SET;
     SortedSet(SortedSet), "zset", SORTED_SET;
+    Stream(Box<Stream>), "stream", STREAM;
     Bloom(Bloom), "MBbloom--", MODULE;
 }
 
@@ -81,7 +82,7 @@ impl Value {
     /// Whether this is a collection that ends with its last element, and has none.
     pub fn is_void(&self) -> bool {
         match self {
-            Self::String(_) | Self::Bloom(_) => false,
+            Self::String(_) | Self::Stream(_) | Self::Bloom(_) => false,
             Self::List(list) => list.is_empty(),
             Self::Hash(hash) => hash.is_empty(),
             Self::Set(set) => set.is_empty(),
@@ -96,6 +97,7 @@ impl Value {
             Self::Hash(hash) => hash.encoding(),
             Self::Set(set) => set.encoding(),
             Self::SortedSet(set) => set.encoding(),
+            Self::Stream(stream) => stream.encoding(),
         }
     }
 
@@ -106,6 +108,7 @@ impl Value {
             Self::Hash(hash) => hash.heap_size(),
             Self::Set(set) => set.heap_size(),
             Self::SortedSet(set) => set.heap_size(),
+            Self::Stream(stream) => size_of::<Stream>() + stream.heap_size(),
             Self::Bloom(filter) => filter.heap_size(),
         }
     }

@@ -57,6 +57,15 @@ pub fn decode<'a>(
         {
             hash(reader, kind, limits)?.into()
         }
+        kind::STREAM
+        | kind::STREAM_COUNTED
+        | kind::STREAM_ACTIVE
+        | kind::STREAM_IDEMPOTENT
+        | kind::STREAM_RELEASED
+            if is_known =>
+        {
+            super::stream::decode(reader, kind, limits)?.into()
+        }
         kind::MODULE => module(reader)?,
         kind::ARRAY if is_known => return Err(Fault::Unsupported(b"array".to_vec())),
         _ => return Err(Fault::Corrupt("a value has an unknown type")),

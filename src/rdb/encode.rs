@@ -37,6 +37,10 @@ pub fn encode(out: &mut Writer, key: Option<&[u8]>, entry: &Entry) {
             begin(if hash.next_deadline().is_some() { kind::TIMED_HASH } else { kind::HASH });
             encode_hash(out, hash);
         }
+        Some(Value::Stream(stream)) => {
+            begin(kind::STREAM_RELEASED);
+            super::stream::encode(out, stream);
+        }
         Some(Value::Bloom(filter)) => {
             begin(kind::MODULE);
             out.length(BLOOM_MODULE);

@@ -13,6 +13,7 @@ mod loader;
 mod lzf;
 mod payload;
 mod reader;
+mod stream;
 mod writer;
 mod ziplist;
 
@@ -67,14 +68,19 @@ mod kind {
     pub const SORTED_SET_ZIPLIST: u8 = 12;
     pub const HASH_ZIPLIST: u8 = 13;
     pub const LIST_ZIPLISTS: u8 = 14;
+    pub const STREAM: u8 = 15;
     pub const HASH_LISTPACK: u8 = 16;
     pub const SORTED_SET_LISTPACK: u8 = 17;
     pub const LIST_LISTPACKS: u8 = 18;
+    pub const STREAM_COUNTED: u8 = 19;
     pub const SET_LISTPACK: u8 = 20;
+    pub const STREAM_ACTIVE: u8 = 21;
     /// Valkey's hash with deadlines.
     pub const VALKEY_TIMED_HASH: u8 = 22;
     pub const TIMED_HASH: u8 = 24;
     pub const TIMED_HASH_LISTPACK: u8 = 25;
+    pub const STREAM_IDEMPOTENT: u8 = 26;
+    pub const STREAM_RELEASED: u8 = 27;
     pub const ARRAY: u8 = 28;
 }
 

@@ -4,6 +4,7 @@ use crate::commands::Context;
 use crate::commands::args::{is, to_usize, words};
 use crate::keyspace::{Class, Policy};
 use crate::resp::{parse_i64, with_integer};
+use crate::types::stream::Idempotence;
 
 /// The settings that have no other home.
 #[derive(Default)]
@@ -125,6 +126,12 @@ pub const SETTINGS: &[Setting] = &[
     ),
     size("stream-node-max-bytes", |cx| &mut cx.limits.stream_node_max_bytes),
     count("stream-node-max-entries", |cx| &mut cx.limits.stream_node_max_entries),
+    bounded("stream-idmp-duration", 1, Idempotence::MOST_SECONDS, |cx| {
+        &mut cx.limits.stream_idmp_duration
+    }),
+    bounded("stream-idmp-maxsize", 1, Idempotence::MOST_RECORDS, |cx| {
+        &mut cx.limits.stream_idmp_maxsize
+    }),
     size("hll-sparse-max-bytes", |cx| &mut cx.limits.hll_sparse_max_bytes),
     other("appendonly", |cx| appendonly(cx).into(), |cx, value| unchanged(value, appendonly(cx))),
     fixed("save", ""),

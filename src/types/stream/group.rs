@@ -1,7 +1,7 @@
 //! A consumer group: how far it has read, and the entries that were delivered but not acknowledged.
 //!
 //! Those pending entries are in three orders at once: by ID, by ID within each consumer, and by time
-//! of delivery, where the ones that XNACK released come first. Only `assign` and `acknowledge`
+//! of delivery, where the ones that XNACK released come first. Only `put` and `acknowledge`
 //! change them, which keeps the three in step.
 
 use super::{Entry, Id, Log, Named, Ordered, increment};
@@ -79,17 +79,33 @@ impl Group {
 
     /// Makes `id` pending for a consumer, or for none, in place of whoever had it.
     pub fn assign(&mut self, id: Id, consumer: Option<usize>, time: i64, count: u64) {
+        self.assignments += 1;
+        self.put(id, consumer, Delivery { owner: None, time, count, serial: self.assignments });
+    }
+
+    /// Gives an owner to a pending entry that has none, and changes nothing else about it.
+    pub fn adopt(&mut self, id: Id, consumer: usize) -> Option<()> {
+        let delivery = self.pending.get(id).filter(|delivery| delivery.owner.is_none())?;
+        self.put(id, Some(consumer), delivery.clone());
+        Some(())
+    }
+
+    fn put(&mut self, id: Id, consumer: Option<usize>, mut delivery: Delivery) {
         self.acknowledge(id);
-        let owner = consumer.map(|consumer| {
+        delivery.owner = consumer.map(|consumer| {
             let consumer = &mut self.consumers[consumer];
             consumer.pending.insert(id, ());
             consumer.name.clone()
         });
-        self.released += usize::from(owner.is_none());
-        self.assignments += 1;
-        let delivery = Delivery { owner, time, count, serial: self.assignments };
+        self.released += usize::from(consumer.is_none());
         self.by_time.insert(delivery.place_in_time(), id);
         self.pending.insert(id, delivery);
+    }
+
+    /// Counts one more delivery of a pending entry, to `consumer`.
+    pub fn redeliver(&mut self, id: Id, consumer: usize, now: i64) {
+        let count = self.pending.get(id).map_or(0, |delivery| delivery.count);
+        self.assign(id, Some(consumer), now, increment(count));
     }
 
     /// Tells whether `id` was pending.
@@ -159,6 +175,11 @@ impl Delivery {
 
     pub fn idle(&self, now: i64) -> i64 {
         now.saturating_sub(self.time).max(0)
+    }
+
+    /// An entry with no owner is idle for as long as anyone asks.
+    pub fn is_idle_for(&self, milliseconds: i64, now: i64) -> bool {
+        self.owner.is_none() || self.idle(now) >= milliseconds
     }
 
     fn place_in_time(&self) -> Id {

@@ -6,7 +6,6 @@
 
 use super::{Id, Named, increment};
 use crate::types::{Bytes, Keyed, Limits};
-use std::ops::RangeInclusive;
 use xxhash_rust::xxh3::xxh3_64;
 
 const SWEEP_EVERY_MS: u64 = 1000;
@@ -45,8 +44,8 @@ impl Default for Idempotence {
 }
 
 impl Idempotence {
-    pub const DURATIONS: RangeInclusive<i64> = 1..=86_400;
-    pub const MAX_SIZES: RangeInclusive<i64> = 1..=10_000;
+    pub const MOST_SECONDS: i64 = 86_400;
+    pub const MOST_RECORDS: i64 = 10_000;
 
     pub fn new(limits: &Limits) -> Self {
         let (duration, max_size) = (limits.stream_idmp_duration, limits.stream_idmp_maxsize);

@@ -171,7 +171,7 @@ impl Log {
     }
 
     /// How many entries were ever added up to `id`, if the counters can tell.
-    pub(super) fn added_until(&self, id: Id, first_id: Id) -> Option<u64> {
+    pub fn added_until(&self, id: Id, first_id: Id) -> Option<u64> {
         if self.added == 0 || self.is_empty() && id <= self.last_id {
             return Some(self.added);
         }

@@ -39,6 +39,10 @@ pub enum References {
 }
 
 impl Stream {
+    pub fn new(limits: &super::Limits) -> Box<Self> {
+        Box::new(Self { idempotence: Idempotence::new(limits), ..Self::default() })
+    }
+
     pub fn len(&self) -> usize {
         self.log.len()
     }
@@ -57,20 +61,15 @@ impl Stream {
             + self.idempotence.heap_size()
     }
 
-    /// Adds a group that has read nothing, unless the name is taken.
-    pub fn add_group(&mut self, name: &[u8]) -> Option<&mut Group> {
+    /// Adds a group that has read nothing, unless the name is taken, and gives its index.
+    pub fn add_group(&mut self, name: &[u8]) -> Option<usize> {
         let at = self.groups.position(name).err()?;
         self.groups.0.insert(at, Group::new(name));
-        self.groups.get_mut(at)
+        Some(at)
     }
 
-    pub fn remove_group(&mut self, group: usize) {
-        self.groups.0.remove(group);
-    }
-
-    /// Whether some group has yet to read or to acknowledge `id`.
-    pub fn is_needed(&self, id: Id) -> bool {
-        is_needed(&self.groups, id)
+    pub fn remove_group(&mut self, name: &[u8]) -> bool {
+        self.groups.position(name).map(|at| self.groups.0.remove(at)).is_ok()
     }
 
     /// Deals with the references to `id`, and tells whether the entry may go.
@@ -90,6 +89,7 @@ pub fn increment(count: u64) -> u64 {
     count + u64::from(count < i64::MAX as u64)
 }
 
+/// Whether some group has yet to read or to acknowledge `id`.
 fn is_needed(groups: &[Group], id: Id) -> bool {
     groups.iter().any(|group| group.last_id < id || group.pending().get(id).is_some())
 }

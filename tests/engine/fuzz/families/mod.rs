@@ -9,6 +9,7 @@ mod hyperloglog;
 mod list;
 mod set;
 mod sort;
+mod stream;
 mod string;
 mod transactions;
 mod zset;
@@ -24,6 +25,7 @@ pub const FAMILIES: &[Family] = &[
     hyperloglog::FAMILY,
     list::FAMILY,
     set::FAMILY,
+    stream::FAMILY,
     string::FAMILY,
     transactions::FAMILY,
     zset::FAMILY,

@@ -1,0 +1,107 @@
+use super::{Call, Family, Rule};
+use crate::support::Value;
+use crate::support::words::number;
+
+/// IDs from the year 5138 on: after one, `*` does not depend on the clock, and no record lapses.
+const IDS: &str = r#"{1..30} {1..30} {1..12} {1..12} {1..12}-{0..2} {1..12}-{0..2} 0 1-{0..300}
+    99999999999999-{0..12} 99999999999999-{0..12}"#;
+const BOUNDS: &str = "- - + + {0..30} {1..12}-{0..2} ({0..12} (1-{0..300} 99999999999999-{0..9}";
+
+pub const FAMILY: Family = Family {
+    group: "stream",
+    pools: &[
+        ("key", "x1 x1 x2 x3"),
+        ("id", IDS),
+        ("xadd.id", "{1..30} {1..30}-* {1..30}-* 99999999999999-* 99999999999999-*"),
+        ("xread.id", "0 {0..30} 1-{0..300} $ +"),
+        ("xreadgroup.id", "> > > > 0 {0..12}"),
+        ("last-id", IDS),
+        ("max-deleted-id", IDS),
+        ("start", BOUNDS),
+        ("end", BOUNDS),
+        ("threshold", "{0..30} {5..30} {0..300} 1-{0..300} 99999999999999-{0..12}"),
+        ("group", "g1 g1 g1 g2"),
+        ("consumer", r#"ada ada bob eve """#),
+        ("field", r#"a a a b "" 7"#),
+        ("value", r#"a {0..9} {-9000..9000} {0..99999999999} "\xff\x00" "x"*70 "y"*700 "z"*1900"#),
+        ("pid", "p q"),
+        ("iid", "i j k {0..9}"),
+        ("count", "0 1 2 3 {0..10} {0..150} -1"),
+        ("entries-read", "-1 {0..30}"),
+        ("entries-added", "{0..400}"),
+        ("seconds", "100 {60..86400} 86401 0"),
+        ("size", "1 2 3 100 0"),
+        // No idle time is near another, so that no reply depends on when a command ran.
+        ("min-idle-time", "0 0 0 150000000 99999999999999"),
+        ("ms", "0 100000000 200000000"),
+        ("unix-time-milliseconds", "0 5 1000 99999999999999 -1"),
+    ],
+    setup: &[
+        "XADD key {1..12}-* <field value>",
+        "XADD key 99999999999999-* field value",
+        "XGROUP CREATE key group 0 MKSTREAM",
+        "XGROUP CREATE key 'g1' 0 MKSTREAM",
+    ],
+    templates: &[
+        "XADD key id field value",
+        "XADD key id field value",
+        "XADD key 99999999999999-* <field value>*8",
+        "XREADGROUP GROUP group consumer [COUNT count] [CLAIM min-idle-time] STREAMS key '>'",
+        "XREADGROUP GROUP group consumer [COUNT count] STREAMS key <'>' | {0..12}>",
+        "XREAD [COUNT count] STREAMS key <id | '+'>",
+        "XPENDING key group - + 1000 [consumer]",
+        "XGROUP CREATE key group <0 | $> MKSTREAM",
+    ],
+    inspect: &[("stream", "XINFO STREAM key FULL COUNT 0")],
+    // Their sentences are Redlet's own.
+    left_out: &["xgroup|help", "xinfo|help"],
+    rule,
+    ..Family::DEFAULT
+};
+
+/// Every time that the clock gives is between these.
+const CLOCK: std::ops::Range<i64> = 1_500_000_000_000..4_000_000_000_000;
+/// Times and idle times are compared to the nearest multiple of this.
+const GRAIN_MS: i64 = 10_000_000;
+
+fn rule(call: &Call) -> Rule {
+    let follows = |token| call.after(token).any(|at| call.is_brief(at));
+    let is_recent = |id: &Vec<u8>| id.starts_with(b"99999999999999");
+    match call.name {
+        "xclaim" | "xautoclaim" if call.is_brief(4) => Rule::Alone,
+        _ if ["CLAIM", "IDLE"].into_iter().any(follows) => Rule::Alone,
+        "xcfgset" if call.after("IDMP-DURATION").any(|at| matches!(call.int(at), Some(1..60))) => {
+            Rule::Alone
+        }
+        // Redis keeps a record that is already too old for up to a second.
+        "xidmprecord" if call.words.len() == 5 && !is_recent(&call.words[4]) => Rule::Alone,
+        _ => Rule::Normalised(hide_clock),
+    }
+}
+
+/// Hides what depends on the clock, and the count of a radix tree's nodes.
+fn hide_clock(reply: &mut Value) {
+    let ms = reply.bytes().split(|&byte| byte == b'-').next().and_then(number::<i64>);
+    if ms.is_some_and(|ms| CLOCK.contains(&ms)) {
+        *reply = Value::Note("an ID from the clock");
+    }
+    let items = reply.items_mut();
+    // A pending or claimed entry ends with a time and a count of deliveries.
+    if let [Value::Bulk(_), .., time, Value::Integer(_)] = items {
+        round(time);
+    }
+    for at in 1..items.len() {
+        match items[at - 1].bytes() {
+            b"idle" | b"inactive" | b"seen-time" | b"active-time" => round(&mut items[at]),
+            b"radix-tree-nodes" => items[at] = Value::Note("any"),
+            _ => {}
+        }
+    }
+    items.iter_mut().for_each(hide_clock);
+}
+
+fn round(time: &mut Value) {
+    if let Value::Integer(ms @ 0..) = time {
+        *ms = (*ms + GRAIN_MS / 2) / GRAIN_MS;
+    }
+}
