@@ -37,15 +37,15 @@ pub const FAMILY: Family = Family {
         ("unix-time-milliseconds", "0 5 1000 99999999999999 -1"),
     ],
     setup: &[
-        "XADD key {1..12}-* <field value>",
-        "XADD key 99999999999999-* field value",
+        "XADD key '{1..12}-*' <field value>",
+        "XADD key '99999999999999-*' field value",
         "XGROUP CREATE key group 0 MKSTREAM",
         "XGROUP CREATE key 'g1' 0 MKSTREAM",
     ],
     templates: &[
         "XADD key id field value",
         "XADD key id field value",
-        "XADD key 99999999999999-* <field value>*8",
+        "XADD key '99999999999999-*' <field value>*8",
         "XREADGROUP GROUP group consumer [COUNT count] [CLAIM min-idle-time] STREAMS key '>'",
         "XREADGROUP GROUP group consumer [COUNT count] STREAMS key <'>' | {0..12}>",
         "XREAD [COUNT count] STREAMS key <id | '+'>",
