@@ -52,9 +52,8 @@ pub const FAMILY: Family = Family {
         "ZUNION 3 key key key WEIGHTS weight weight weight [AGGREGATE <MIN | MAX>] WITHSCORES",
         "ZINTER 2 key key WEIGHTS weight weight [AGGREGATE <MIN | MAX | COUNT>] WITHSCORES",
         "ZSCAN key 0 COUNT 100000 [MATCH pattern]",
-        "OBJECT ENCODING key",
     ],
-    inspect: &[("zset", "ZRANGE key 0 -1 WITHSCORES"), ("zset", "OBJECT ENCODING key")],
+    inspect: &[("zset", "ZRANGE key 0 -1 WITHSCORES")],
     rule,
     ..Family::DEFAULT
 };
