@@ -1,15 +1,15 @@
 /** Bundles src/js as ES modules in dist/ and as CommonJS in dist/cjs/. Entries share chunks, and so share classes. */
-import { cpSync } from 'node:fs';
+import { chmodSync, cpSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build, type Plugin } from 'rolldown';
 import { write } from '../shell.ts';
 import { VARIANTS } from './wasm.ts';
 
 /** Files of src/js/entries/ that are built in both formats. package.json's `exports` gives them their public names. */
-export const ENTRIES = ['index', 'slim', 'commands'];
+export const ENTRIES = ['index', 'slim', 'commands', 'node'];
 
 /** Those that are ES modules alone. */
-export const ESM_ENTRIES = ['workerd', 'slim-workerd'];
+export const ESM_ENTRIES = ['workerd', 'slim-workerd', 'cli'];
 
 /** Jest's jsdom hides these globals. Bundlers take the ES modules, so only Node reads the CommonJS. */
 const CJS_GLOBALS = 'const { TextDecoder, TextEncoder } = require("node:util");';
@@ -46,6 +46,7 @@ function bundleAs(format: 'esm' | 'cjs', dir: string, entries: string[]) {
 
 export async function bundle(): Promise<void> {
   await Promise.all([bundleAs('esm', 'dist', [...ENTRIES, ...ESM_ENTRIES]), bundleAs('cjs', 'dist/cjs', ENTRIES)]);
+  chmodSync('dist/cli.js', 0o755);
   write('dist/cjs/package.json', '{ "type": "commonjs" }\n');
   for (const { folder, file } of VARIANTS) cpSync(`${folder}/redlet.wasm`, `dist/${file}`);
 }
