@@ -3,6 +3,7 @@
 pub mod bits;
 mod bloom;
 mod bytes;
+mod footprint;
 pub mod geo;
 mod hash;
 pub mod hyperloglog;

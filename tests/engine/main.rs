@@ -5,5 +5,6 @@
 mod bloom;
 mod declarations;
 mod fuzz;
+mod stream;
 mod support;
 mod transcript;

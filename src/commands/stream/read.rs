@@ -167,6 +167,8 @@ impl<'a> Read<'a> {
             let entries = entry.get::<Box<Stream>>()?.log.after(start);
             return Ok(reply_entries(&mut cx.reply, entries, self.count) > 0);
         };
+        // As in Redis, a read of history turns CLAIM off for the streams after it.
+        self.min_idle.take_if(|_| start != UNDELIVERED);
         let mut len = 0;
         edit(cx, key, &mut |edit, stream| {
             let Some((log, group)) = find_group(stream, group) else { return Ok(()) };

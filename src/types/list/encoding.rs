@@ -2,8 +2,8 @@
 //! `list-max-listpack-size`, and `quicklist` from then until the list is down to half of that.
 //! So this keeps the size that the elements would have in a listpack.
 
-use crate::resp::parse_i64;
 use crate::types::Limits;
+use crate::types::footprint;
 
 /// A listpack's header and terminator.
 const FRAME_BYTES: usize = 7;
@@ -22,11 +22,11 @@ impl Encoding {
     }
 
     pub fn add(&mut self, item: &[u8]) {
-        self.bytes += entry_bytes(item);
+        self.bytes += footprint::of_string(item);
     }
 
     pub fn remove(&mut self, item: &[u8]) {
-        self.bytes -= entry_bytes(item);
+        self.bytes -= footprint::of_string(item);
     }
 
     /// Redis judges new items by their bare lengths.
@@ -48,21 +48,5 @@ fn fits(len: usize, bytes: usize, limits: &Limits, parts: usize) -> bool {
     match usize::try_from(setting) {
         Ok(entries) => len <= entries.max(1) / parts && bytes <= COUNTED_BYTES,
         Err(_) => bytes <= (2048 << setting.unsigned_abs().min(5)) / parts,
-    }
-}
-
-fn entry_bytes(item: &[u8]) -> usize {
-    match (parse_i64(item), item.len()) {
-        (Some(0..128), _) => 2,
-        (Some(-0x1000..0x1000), _) => 3,
-        (Some(-0x8000..0x8000), _) => 4,
-        (Some(-0x80_0000..0x80_0000), _) => 5,
-        (Some(-0x8000_0000..0x8000_0000), _) => 6,
-        (Some(_), _) => 10,
-        (None, len @ 0..64) => len + 2,
-        (None, len @ 64..126) => len + 3,
-        (None, len @ 126..4096) => len + 4,
-        (None, len @ 4096..16378) => len + 7,
-        (None, len) => len + 8,
     }
 }

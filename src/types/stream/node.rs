@@ -14,8 +14,8 @@
 
 use super::Id;
 use crate::resp::frame::{Reader, put_bytes, put_varint};
-use crate::resp::parse_i64;
 use crate::types::Limits;
+use crate::types::footprint::{of_integer, of_string};
 
 const DELETED: u8 = 1;
 const SHARED: u8 = 2;
@@ -40,7 +40,7 @@ impl Node {
     /// A node for entries from `base` on, whose names are every `step`th of `strings`.
     pub fn new(base: Id, strings: &[&[u8]], step: usize) -> Self {
         let names = strings.len() / step;
-        let weight = LISTPACK_FRAME + integer_weight(names as i64);
+        let weight = LISTPACK_FRAME + of_integer(names as i64);
         let mut node =
             Self { base, bytes: Vec::new(), offsets: Vec::new(), names, live: 0, weight };
         node.put_strings(strings, step);
@@ -96,11 +96,11 @@ impl Node {
         self.live += 1;
 
         let elements = if shared { pairs + 3 } else { 2 * pairs + 4 };
-        self.weight += integer_weight(0)
-            + integer_weight(id.ms.wrapping_sub(self.base.ms) as i64)
-            + integer_weight(id.seq.wrapping_sub(self.base.seq) as i64)
-            + if shared { 0 } else { integer_weight(pairs as i64) }
-            + integer_weight(elements as i64);
+        self.weight += of_integer(0)
+            + of_integer(id.ms.wrapping_sub(self.base.ms) as i64)
+            + of_integer(id.seq.wrapping_sub(self.base.seq) as i64)
+            + if shared { 0 } else { of_integer(pairs as i64) }
+            + of_integer(elements as i64);
     }
 
     /// Marks the entry in `slot` as deleted, and tells whether it was live.
@@ -143,8 +143,7 @@ impl Node {
     }
 
     pub(super) fn has_room(&self, fields: &[&[u8]], limits: &Limits) -> bool {
-        let counts =
-            integer_weight(self.live as i64) + integer_weight((self.slots() - self.live) as i64);
+        let counts = of_integer(self.live as i64) + of_integer((self.slots() - self.live) as i64);
         let size = fields.iter().fold(self.weight + counts, |sum, field| sum + field.len());
         // A limit of zero is no limit.
         size < MOST_BYTES
@@ -168,7 +167,7 @@ impl Node {
     fn put_strings(&mut self, strings: &[&[u8]], step: usize) {
         for string in strings.iter().step_by(step) {
             put_bytes(&mut self.bytes, string);
-            self.weight += string_weight(string);
+            self.weight += of_string(string);
         }
     }
 }
@@ -209,29 +208,3 @@ impl<'a> Iterator for Strings<'a> {
 }
 
 impl ExactSizeIterator for Strings<'_> {}
-
-fn integer_weight(number: i64) -> usize {
-    match number {
-        0..0x80 => 2,
-        -0x1000..0x1000 => 3,
-        -0x8000..0x8000 => 4,
-        -0x80_0000..0x80_0000 => 5,
-        -0x8000_0000..0x8000_0000 => 6,
-        _ => 10,
-    }
-}
-
-fn string_weight(string: &[u8]) -> usize {
-    if let Some(number) = parse_i64(string) {
-        return integer_weight(number);
-    }
-    let size = string.len()
-        + if string.len() < 64 {
-            1
-        } else if string.len() < 4096 {
-            2
-        } else {
-            5
-        };
-    size + size.ilog2() as usize / 7 + 1
-}

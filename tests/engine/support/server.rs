@@ -57,6 +57,11 @@ pub trait Server {
         self.read(connection)
     }
 
+    /// As `call`, for words that spaces divide.
+    fn ask(&mut self, connection: Connection, line: &str) -> Value {
+        self.call(connection, &line.split(' ').map(str::as_bytes).collect::<Vec<_>>())
+    }
+
     /// Writes the commands in one go.
     fn send(&mut self, connection: Connection, commands: &[super::Command]) {
         let mut bytes = Vec::new();

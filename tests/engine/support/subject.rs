@@ -25,7 +25,7 @@ fn served(path: String) -> Box<dyn Server> {
         }
     }
     for line in ["FLUSHALL", "SCRIPT FLUSH", "SLOWLOG RESET", "CONFIG RESETSTAT"] {
-        server.call(connection, &line.split(' ').map(str::as_bytes).collect::<Vec<_>>());
+        server.ask(connection, line);
     }
     server.close(connection);
     Box::new(server)

@@ -3,9 +3,13 @@ use crate::support::Value;
 use crate::support::words::number;
 
 /// IDs from the year 5138 on: after one, `*` does not depend on the clock, and no record lapses.
-const IDS: &str = r#"{1..30} {1..30} {1..12} {1..12} {1..12}-{0..2} {1..12}-{0..2} 0 1-{0..300}
-    99999999999999-{0..12} 99999999999999-{0..12}"#;
-const BOUNDS: &str = "- - + + {0..30} {1..12}-{0..2} ({0..12} (1-{0..300} 99999999999999-{0..9}";
+const IDS: &str = "{1..12} {1..12}-{0..2} 0 99999999999999-{0..4} 99999999999999-{0..9}
+    99999999999999-{0..9} 99999999999999-{0..15} 99999999999999-{0..30}";
+const BOUNDS: &str = "- - + + {0..30} {1..12}-{0..2} ({0..12} (99999999999999-{0..9}
+    99999999999999-{0..15} 99999999999999";
+/// The long ones end nodes, so that trimming with `~` has something to remove.
+const VALUES: &str = r#"a a b {0..9} {0..9} {-9000..9000} {0..99999999999} "\xff\x00" "x"*70
+    "y"*700 "z"*1900"#;
 
 pub const FAMILY: Family = Family {
     group: "stream",
@@ -13,22 +17,22 @@ pub const FAMILY: Family = Family {
         ("key", "x1 x1 x2 x3"),
         ("id", IDS),
         ("xadd.id", "{1..30} {1..30}-* {1..30}-* 99999999999999-* 99999999999999-*"),
-        ("xread.id", "0 {0..30} 1-{0..300} $ +"),
+        ("xread.id", "0 {0..30} 99999999999999-{0..15} $ +"),
         ("xreadgroup.id", "> > > > 0 {0..12}"),
         ("last-id", IDS),
         ("max-deleted-id", IDS),
         ("start", BOUNDS),
         ("end", BOUNDS),
-        ("threshold", "{0..30} {5..30} {0..300} 1-{0..300} 99999999999999-{0..12}"),
+        ("threshold", "{0..12} {5..20} {5..40} {0..300} 99999999999999-{0..12}"),
         ("group", "g1 g1 g1 g2"),
         ("consumer", r#"ada ada bob eve """#),
         ("field", r#"a a a b "" 7"#),
-        ("value", r#"a {0..9} {-9000..9000} {0..99999999999} "\xff\x00" "x"*70 "y"*700 "z"*1900"#),
+        ("value", VALUES),
         ("pid", "p q"),
         ("iid", "i j k {0..9}"),
         ("count", "0 1 2 3 {0..10} {0..150} -1"),
         ("entries-read", "-1 {0..30}"),
-        ("entries-added", "{0..400}"),
+        ("entries-added", "{0..40} {0..400}"),
         ("seconds", "100 {60..86400} 86401 0"),
         ("size", "1 2 3 100 0"),
         // No idle time is near another, so that no reply depends on when a command ran.
@@ -44,7 +48,11 @@ pub const FAMILY: Family = Family {
     ],
     templates: &[
         "XADD key id field value",
-        "XADD key id field value",
+        "XADD key <IDMP pid iid | IDMPAUTO pid> * field value",
+        "XADD key '99999999999999-*' field value",
+        "XADD key '99999999999999-*' field value",
+        "XTRIM key <MAXLEN {0..12} | MINID id> [KEEPREF | DELREF | ACKED]",
+        "XTRIM key <MAXLEN ~ {0..12} | MINID ~ id> [LIMIT count] [KEEPREF | DELREF | ACKED]",
         "XADD key '99999999999999-*' <field value>*8",
         "XREADGROUP GROUP group consumer [COUNT count] [CLAIM min-idle-time] STREAMS key '>'",
         "XREADGROUP GROUP group consumer [COUNT count] STREAMS key <'>' | {0..12}>",
@@ -63,12 +71,21 @@ pub const FAMILY: Family = Family {
 const CLOCK: std::ops::Range<i64> = 1_500_000_000_000..4_000_000_000_000;
 /// Times and idle times are compared to the nearest multiple of this.
 const GRAIN_MS: i64 = 10_000_000;
+const MOST_CLAIMS: i64 = i64::MAX / 16;
 
 fn rule(call: &Call) -> Rule {
     let follows = |token| call.after(token).any(|at| call.is_brief(at));
     let is_recent = |id: &Vec<u8>| id.starts_with(b"99999999999999");
     match call.name {
         "xclaim" | "xautoclaim" if call.is_brief(4) => Rule::Alone,
+        // Redis allocates for the whole count at the start, and may fail to.
+        "xautoclaim"
+            if call
+                .after("COUNT")
+                .any(|at| matches!(call.int(at), Some(1_000_000..MOST_CLAIMS))) =>
+        {
+            Rule::Avoid
+        }
         _ if ["CLAIM", "IDLE"].into_iter().any(follows) => Rule::Alone,
         "xcfgset" if call.after("IDMP-DURATION").any(|at| matches!(call.int(at), Some(1..60))) => {
             Rule::Alone
