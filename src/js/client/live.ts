@@ -24,6 +24,7 @@ export interface Live<T> {
 export class LiveQuery<T> implements Live<T> {
   error: Error | undefined;
   private value: T | undefined;
+  private isNew = true;
   private readonly subscribers = new Set<{ listener: (value: T | undefined) => void }>();
   private readonly session: Session;
   private readonly id: number;
@@ -42,11 +43,16 @@ export class LiveQuery<T> implements Live<T> {
     // Checked here, so that an error counts the arguments as the caller does.
     encodeFrame(this.query.name, this.args);
     this.start();
+    // An engine in this thread has answered already. Code that is tested on one should meet the loading state too.
+    soon(() => {
+      this.isNew = false;
+      if (this.value !== undefined) this.announce();
+    });
   }
 
   readonly get = (): T | undefined => {
     this.restart();
-    return this.value;
+    return this.isNew ? undefined : this.value;
   };
 
   readonly subscribe = (listener: (value: T | undefined) => void): (() => void) => {
@@ -91,8 +97,13 @@ export class LiveQuery<T> implements Live<T> {
     this.value = value;
     this.error = error;
     if (error) this.session.notify('error', error);
+    this.announce();
+  }
+
+  private announce(): void {
+    const { value } = this;
     for (const subscriber of this.subscribers) {
-      soon(() => this.subscribers.has(subscriber) && subscriber.listener(this.value));
+      soon(() => this.subscribers.has(subscriber) && subscriber.listener(value));
     }
   }
 }
