@@ -16,7 +16,7 @@ pub const FAMILY: Family = Family {
         "SADD key {0..2000}*1500",
     ],
     templates: &["SSCAN key 0 COUNT 100000 [MATCH pattern]", "SADD key {0..700}*100"],
-    inspect: &[("set", "SMEMBERS key")],
+    inspect: &[("set", "SMEMBERS key"), ("set", "OBJECT ENCODING key")],
     rule,
     ..Family::DEFAULT
 };
