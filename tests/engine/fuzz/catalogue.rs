@@ -7,9 +7,6 @@ use crate::support::{Command, words};
 use redlet::commands::{Registered, flags};
 use std::collections::HashMap;
 
-/// Most of their commands change what a connection or the server is, so they join only by a file.
-const UNSAFE_GROUPS: [&str; 5] = ["connection", "server", "pubsub", "scripting", "cluster"];
-
 pub struct Declared {
     pub name: &'static str,
     pub syntax: &'static str,
@@ -69,7 +66,8 @@ impl Catalogue {
             (command.name, command.docs.syntax, command.is(flags::BLOCKING));
         let family = match FAMILIES.iter().find(|family| family.group == group) {
             Some(family) => family,
-            None if UNSAFE_GROUPS.contains(&group) => return,
+            // A random script is no test.
+            None if group == "scripting" => return,
             None => &Family::DEFAULT,
         };
         let container = name.split('|').next().unwrap_or(name);

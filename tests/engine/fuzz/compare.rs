@@ -17,7 +17,13 @@ pub struct Difference {
     pub actual: Value,
 }
 
+pub type Verdict<T> = Result<T, Box<Difference>>;
+
 impl Difference {
+    pub fn name(&self) -> Vec<u8> {
+        self.command[0].to_ascii_lowercase()
+    }
+
     /// For what goes wrong outside any one reply.
     pub fn failure(name: &str, actual: Value) -> Box<Difference> {
         let (stage, expected) = ("a run without failure", Value::Note("none"));
@@ -100,7 +106,7 @@ impl Pair<'_, '_, '_> {
         &mut self,
         commands: &'c [Command],
         stage: &'static str,
-    ) -> Result<Vec<(&'c Command, Value)>, Box<Difference>> {
+    ) -> Verdict<Vec<(&'c Command, Value)>> {
         self.reference.start(commands);
         let actual = outcomes(commands, self.subject.run(commands));
         let mut expected = outcomes(commands, self.reference.finish());
@@ -139,7 +145,7 @@ impl Pair<'_, '_, '_> {
     }
 
     /// Compares every key of every database: its type, its expiry and its value.
-    pub fn compare_state(&mut self, stage: &'static str) -> Result<(), Box<Difference>> {
+    pub fn compare_state(&mut self, stage: &'static str) -> Verdict<()> {
         let select = |database: usize| line(&format!("SELECT {database}"));
         let listing: Vec<_> = (0..DATABASES).flat_map(|at| [select(at), line("KEYS *")]).collect();
         let listed = self.compare(&listing, stage)?;

@@ -2,13 +2,28 @@
 
 use super::catalogue::{Catalogue, Group, Template};
 use super::family::Rule;
+use super::scene::ACTORS;
 use super::syntax::Item;
-use crate::support::Command;
 use crate::support::words::number;
+use crate::support::{Command, flushes};
 use redlet::types::Rng;
 
+/// The parts of an episode.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Pipeline,
+    Scene,
+    Alone,
+}
+
 /// One command, or a whole transaction: what a shorter reproduction may leave out.
-pub type Unit = Vec<Command>;
+#[derive(Clone)]
+pub struct Unit {
+    pub part: Part,
+    /// In a scene, the connection that sends it.
+    pub actor: usize,
+    pub commands: Vec<Command>,
+}
 
 pub struct Drawer<'a> {
     catalogue: &'a Catalogue,
@@ -17,8 +32,7 @@ pub struct Drawer<'a> {
     focus: &'a Group,
     /// Where the rest come from.
     others: &'a [&'a Group],
-    /// Whether Redis is absent, so that [`Rule::Alone`] may be drawn.
-    pub alone: bool,
+    part: Part,
 }
 
 /// A command under way.
@@ -37,7 +51,7 @@ impl<'a> Drawer<'a> {
         focus: &'a Group,
         others: &'a [&'a Group],
     ) -> Self {
-        Drawer { catalogue, rng: Rng::new(seed), focus, others, alone: false }
+        Drawer { catalogue, rng: Rng::new(seed), focus, others, part: Part::Pipeline }
     }
 
     fn one_in(&mut self, times: usize) -> bool {
@@ -57,33 +71,56 @@ impl<'a> Drawer<'a> {
             if !group.setup.is_empty() {
                 let template = self.pick(&group.setup);
                 let command = self.fill(group, template);
-                units.extend(self.is_allowed(&command).then(|| vec![command]));
+                units.extend(self.is_allowed(&command).then(|| Unit {
+                    part: self.part,
+                    actor: 0,
+                    commands: vec![command],
+                }));
             }
         }
         units
     }
 
-    pub fn unit(&mut self) -> Unit {
+    pub fn unit(&mut self, part: Part) -> Unit {
+        self.part = part;
+        let hangs_up = part == Part::Scene && self.one_in(12);
+        let commands = if hangs_up { Vec::new() } else { self.commands() };
+        Unit { part, actor: self.rng.below(ACTORS), commands }
+    }
+
+    fn blocks(&self, command: &Command) -> bool {
+        self.catalogue.find(command).is_some_and(|declared| declared.blocks)
+    }
+
+    fn commands(&mut self) -> Vec<Command> {
         let first = self.command();
-        let blocks = self.catalogue.find(&first).is_some_and(|declared| declared.blocks);
+        let blocks = self.part != Part::Scene && self.blocks(&first);
+        let catalogue = self.catalogue;
         let ends =
             |command: &Command| matches!(&*command[0].to_ascii_lowercase(), b"exec" | b"discard");
         // Inside a transaction a blocking command does not wait.
-        if !blocks && (ends(&first) || !self.one_in(25)) {
+        let is_bare =
+            |command: &Command| ends(command) || matches!(catalogue.rule(command), Rule::Apart);
+        let rarity = if self.part == Part::Scene { 6 } else { 25 };
+        if !blocks && (is_bare(&first) || !self.one_in(rarity)) {
             return vec![first];
         }
         let mut unit = vec![vec![b"MULTI".to_vec()], first];
         while !self.one_in(if blocks { 1 } else { 3 }) {
-            unit.extend(Some(self.command()).filter(|command| !ends(command)));
+            unit.extend(Some(self.command()).filter(|command| !is_bare(command)));
         }
         unit.push(vec![Vec::from(if self.one_in(10) { "DISCARD" } else { "EXEC" })]);
         unit
     }
 
     fn is_allowed(&self, command: &Command) -> bool {
-        match self.catalogue.rule(command) {
-            Rule::Avoid => false,
-            Rule::Alone => self.alone,
+        match (self.catalogue.rule(command), self.part) {
+            // A scene compares exactly, and at once: see `Pair::agree` and `flushes`.
+            (Rule::Exact | Rule::Apart, Part::Scene) => {
+                !flushes(command) && !command.iter().any(|word| word.contains(&0))
+            }
+            (_, Part::Scene) | (Rule::Avoid | Rule::Apart, _) => false,
+            (Rule::Alone, part) => part == Part::Alone,
             _ => true,
         }
     }
@@ -94,7 +131,9 @@ impl<'a> Drawer<'a> {
             let rebuilds = !group.setup.is_empty() && self.one_in(60);
             let template = self.pick(if rebuilds { &group.setup } else { &group.templates });
             let mut command = self.fill(group, template);
-            while self.one_in(6) {
+            // A mutation could make a wait's timeout brief.
+            let may_wait = self.part == Part::Scene && self.blocks(&command);
+            while !may_wait && self.one_in(6) {
                 self.mutate(group, template, &mut command);
             }
             if self.is_allowed(&command) {
@@ -129,6 +168,11 @@ impl<'a> Drawer<'a> {
     fn item(&mut self, item: &Item, draft: &mut Draft) {
         match item {
             Item::Literal(text) => draft.words.push(self.expand(text.as_bytes())),
+            Item::Value { name: "timeout" | "milliseconds", .. }
+                if self.part == Part::Scene && self.blocks(&draft.words) =>
+            {
+                draft.words.push(b"0".to_vec());
+            }
             Item::Value { name, kind } => {
                 if name.starts_with("num") && !draft.group.pools.contains_key(name) {
                     draft.count_at = Some(draft.words.len());

@@ -35,6 +35,8 @@ impl Family {
 #[derive(Clone, Copy)]
 pub enum Rule {
     Exact,
+    /// As `Exact`, for a call whose keyspace events differ on purpose: it stays out of scenes.
+    ExactReply,
     /// As the transcripts' `@unordered`.
     Unordered,
     /// As `@pairs`.
@@ -45,6 +47,8 @@ pub enum Rule {
     Near(i64),
     /// Equal once the function has been applied to both.
     Normalised(fn(&mut Value)),
+    /// It changes what its connection is, so it runs only in a scene, where it must agree exactly.
+    Apart,
     /// It writes what depends on chance or the clock, so it runs on Redlet alone, to test the log.
     Alone,
     /// Never sent: it would take gigabytes, or Redis is at fault, or Redlet differs on purpose.
@@ -58,7 +62,12 @@ impl Rule {
             Rule::Pairs => reply.sort(0, 2),
             Rule::Shape => reply.keep_shape(),
             Rule::Normalised(normalise) => normalise(reply),
-            Rule::Exact | Rule::Near(_) | Rule::Alone | Rule::Avoid => {}
+            Rule::Exact
+            | Rule::ExactReply
+            | Rule::Near(_)
+            | Rule::Apart
+            | Rule::Alone
+            | Rule::Avoid => {}
         }
     }
 }

@@ -6,6 +6,7 @@ mod draw;
 mod episode;
 mod families;
 mod family;
+mod scene;
 mod syntax;
 
 use crate::support::{Protocol, Redis, Server, setting};
@@ -44,7 +45,7 @@ impl Tally {
             Ok(reached) => return self.reached.extend(reached),
             Err(difference) => difference,
         };
-        let name = difference.command[0].to_ascii_lowercase();
+        let name = difference.name();
         if self.reports.contains_key(&name) {
             return;
         }

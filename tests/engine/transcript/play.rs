@@ -2,7 +2,7 @@
 //! replaying are this same function, given Redis or Redlet.
 
 use super::script::{Action, Request, Step};
-use crate::support::{Connection, Protocol, Server, Value};
+use crate::support::{Connection, Protocol, Server, Value, flushes};
 use std::collections::BTreeMap;
 
 /// A longer reply is cut, and a digest of the whole stands for the rest.
@@ -69,7 +69,7 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Redis flushes on another thread and replies later, so that reply is awaited here.
+    /// Gives the reply if it had to be awaited.
     fn send(&mut self, request: &'a Request) -> Option<Value> {
         let connection = match self.clients.get(request.connection.as_str()) {
             Some(&(connection, _)) => connection,
@@ -77,8 +77,7 @@ impl<'a> Stage<'a> {
         };
         self.clients.insert(&request.connection, (connection, request));
         self.server.send(connection, &request.commands);
-        let flushes = request.commands[0][0].to_ascii_lowercase().starts_with(b"flush");
-        (flushes && !request.repeated).then(|| self.server.read(connection))
+        (flushes(&request.commands[0]) && !request.repeated).then(|| self.server.read(connection))
     }
 
     fn collect(&mut self, sender: Option<&Request>) -> Arrivals {

@@ -1,6 +1,15 @@
 use super::{Call, Family, Rule, sort};
 use crate::support::Value;
 
+/// What Redis dumps for two strings, a list, a set, a hash and a sorted set.
+const PAYLOADS: &str = r#"
+    "\x00\x03\x61\x62\x63\x0e\x00\xab\xf7\xe8\x42\x12\x41\xb6\x93"
+    "\x00\xc0\x0c\x0e\x00\x4e\x71\x20\x2e\x0f\x37\xa8\xa4"
+    "\x12\x01\x02\x0c\x0c\x00\x00\x00\x02\x00\x81\x61\x02\x01\x01\xff\x0e\x00\xe6\xcd\xf3\x5c\xff\x24\xbe\xf4"
+    "\x0b\x0c\x02\x00\x00\x00\x02\x00\x00\x00\x01\x00\x02\x00\x0e\x00\x1d\x22\xe0\xce\x67\xd8\x34\x5f"
+    "\x10\x0d\x0d\x00\x00\x00\x02\x00\x81\x66\x02\x81\x76\x02\xff\x0e\x00\x52\xaa\xe5\x3b\x70\x67\x1c\xec"
+    "\x11\x0f\x0f\x00\x00\x00\x02\x00\x81\x61\x02\x83\x31\x2e\x35\x04\xff\x0e\x00\x7a\x57\xb6\x66\xd3\xbd\x69\xe9""#;
+
 /// With no pool of keys, it draws on those of every family.
 pub const FAMILY: Family = Family {
     group: "generic",
@@ -12,6 +21,8 @@ pub const FAMILY: Family = Family {
         ("sort_ro.key", sort::KEYS),
         ("sort.pattern", sort::PATTERNS),
         ("sort_ro.pattern", sort::PATTERNS),
+        ("serialized-value", PAYLOADS),
+        ("ttl", "0 0 -1 {1..999999}00000"),
         ("type", "string STRING list hash set zset stream other"),
         ("pattern", r#"* s* ?1 [hls]* [^s]? *[2-3] \s1 s1 "" ["#),
     ],
@@ -35,7 +46,7 @@ fn rule(call: &Call) -> Rule {
             && call.after("COUNT").last().and_then(|at| call.int(at)) == Some(100_000)
     };
     match call.name {
-        "expire" | "pexpire" if call.is_brief(2) => Rule::Alone,
+        "expire" | "pexpire" | "restore" if call.is_brief(2) => Rule::Alone,
         "ttl" | "expiretime" => Rule::Near(5),
         "pttl" | "pexpiretime" => Rule::Near(5_000),
         // The engine keeps its log here, so it answers as a Redis with `appendonly` would.

@@ -6,8 +6,14 @@ pub const FAMILY: Family = Family {
         ("key", "p1 p2 p3 p4"),
         ("element", r#"a b "" "\xff\x00" {0..99999} element:{0..99999999}"#),
     ],
-    setup: &["PFADD key element*20", "PFADD key {0..9999999}*900", "PFADD key {0..9999999}*3000"],
+    setup: &[
+        "PFADD key element",
+        "PFADD key element*20",
+        "PFADD key element*20",
+        "PFADD key element*200",
+        "PFADD key {0..9999999}*2500",
+    ],
     // GET compares the very bytes; APPEND spoils them.
-    templates: &["GET key", "DEL key", "PFADD key {0..9999999}*60", "APPEND 'p4' element"],
+    templates: &["GET key", "DEL key", "PFADD key {0..9999999}*20", "APPEND 'p4' element"],
     ..Family::DEFAULT
 };

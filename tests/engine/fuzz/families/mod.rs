@@ -7,6 +7,8 @@ mod geo;
 mod hash;
 mod hyperloglog;
 mod list;
+mod pubsub;
+mod server;
 mod set;
 mod sort;
 mod stream;
@@ -26,6 +28,8 @@ pub const FAMILIES: &[Family] = &[
     list::FAMILY,
     set::FAMILY,
     stream::FAMILY,
+    pubsub::FAMILY,
+    server::FAMILY,
     string::FAMILY,
     transactions::FAMILY,
     zset::FAMILY,

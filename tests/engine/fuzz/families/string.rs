@@ -27,6 +27,8 @@ pub const FAMILY: Family = Family {
 fn rule(call: &Call) -> Rule {
     match call.name {
         "setex" | "psetex" if call.is_brief(2) => Rule::Alone,
+        // It announces `set` before `expire`, as SET does.
+        "msetex" => Rule::ExactReply,
         "setrange" if matches!(call.int(2), Some(5_000..=536_870_912)) => Rule::Avoid,
         // Redis replies twice when a malformed digest meets GET.
         "set" if call.has("GET") && has_malformed_digest(call) => Rule::Avoid,
