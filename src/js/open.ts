@@ -12,6 +12,8 @@ export interface OpenOptions extends ClientOptions {
   maxmemory?: number | string;
   /** What to evict at the limit. The default, `'noeviction'`, refuses the write instead. */
   maxmemoryPolicy?: MaxmemoryPolicy;
+  /** The bytes of a dump.rdb to start from. */
+  snapshot?: ArrayBufferView | ArrayBuffer;
   /** A clock in place of `Date.now`, for tests. */
   now?: () => number;
   /** The engine, in place of the built-in copy: `redlet.wasm` compiled, its bytes, or a URL to fetch it from. */
@@ -32,6 +34,7 @@ const OPTIONS: Record<keyof OpenOptions, [expected: string, accepts: (value: unk
   maxmemory: ["a number of bytes, or text such as '64mb'", (value) => ['number', 'string'].includes(typeof value)],
   maxmemoryPolicy: ["the name of a policy, such as 'allkeys-lru'", (value) => typeof value === 'string'],
   now: ['a function', (value) => typeof value === 'function'],
+  snapshot: ['the bytes of a dump.rdb', (value) => !!asBytes(value)],
   wasm: ['a WebAssembly.Module, its bytes or its URL', (value) => isUrl(value) || isModule(value) || !!asBytes(value)],
 };
 
@@ -65,14 +68,15 @@ async function compile(wasm: NonNullable<OpenOptions['wasm']>): Promise<WebAssem
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/** Applies the options that are settings. If one is refused, none is applied and the client is closed. */
-async function configure(db: Client<unknown>, { maxmemory, maxmemoryPolicy }: OpenOptions): Promise<void> {
+/** Applies the options that are settings, all or none, and loads the snapshot. On a failure the client is closed. */
+async function configure(db: Client<unknown>, { maxmemory, maxmemoryPolicy, snapshot }: OpenOptions): Promise<void> {
   const settings = [
     ...(maxmemory === undefined ? [] : ['maxmemory', maxmemory]),
     ...(maxmemoryPolicy === undefined ? [] : ['maxmemory-policy', maxmemoryPolicy]),
   ];
   try {
     if (settings.length > 0) await db.call('config', 'set', settings);
+    if (snapshot) await db.restoreSnapshot(snapshot);
   } catch (error) {
     await db.close();
     throw error;

@@ -6,5 +6,6 @@ mod bloom;
 mod declarations;
 mod fuzz;
 mod stream;
+mod rdb;
 mod support;
 mod transcript;

@@ -11,6 +11,7 @@ import { type CommandList, type Pipeline, PipelineBuilder, type Results, type Tr
 import { type ScanOptions, ScanStream } from './scan-stream.js';
 import { Script, type ScriptDefinition } from './script.js';
 import { Session } from './session.js';
+import { exportSnapshot, importSnapshot } from './snapshot.js';
 import { type SyncClient, SyncMethods } from './sync.js';
 import type { Transport } from './transport.js';
 import type { Bytes, CallArguments, Callback, DefinedCommands, Key, Value } from './types.js';
@@ -116,6 +117,16 @@ export class Client<Int = number> extends Emitter<ClientEvents> {
     ...args: Args
   ): Live<LiveResult<Name, Args, Int>> {
     return new LiveQuery(this.session, name, args);
+  }
+
+  /** The contents of all 16 databases at this instant, as a dump.rdb. Commands go on while it is written. */
+  snapshot(): Promise<Uint8Array<ArrayBuffer>> {
+    return exportSnapshot(this.session);
+  }
+
+  /** Replaces all the data with that of a dump.rdb. If the file cannot be loaded, it rejects and nothing changes. */
+  restoreSnapshot(file: ArrayBufferView | ArrayBuffer): Promise<void> {
+    return importSnapshot(this.session, file);
   }
 
   /** Gathers commands, for `exec()` to send as one batch. */

@@ -14,8 +14,12 @@ pub struct Redis {
 }
 
 impl Redis {
+    pub fn of_any_version() -> Redis {
+        Redis { program: setting("REDIS_SERVER").unwrap_or("redis-server".into()) }
+    }
+
     pub fn find() -> Result<Redis, String> {
-        let program = setting("REDIS_SERVER").unwrap_or("redis-server".into());
+        let Redis { program } = Redis::of_any_version();
         let found = match Command::new(&program).arg("--version").output() {
             Ok(output) => String::from_utf8_lossy(&output.stdout).trim().to_owned(),
             Err(error) => error.to_string(),
@@ -38,17 +42,25 @@ impl Redis {
 
     /// Starts an empty server, which stops when the result is dropped.
     pub fn start(&self) -> Box<dyn Server> {
+        self.start_from(None)
+    }
+
+    /// As `start`, with the contents of a dump.rdb.
+    pub fn start_from(&self, file: Option<&[u8]>) -> Box<dyn Server> {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let serial = STARTED.fetch_add(1, Ordering::Relaxed);
         let folder = std::env::temp_dir().join(format!("redlet-{}-{serial}", std::process::id()));
         std::fs::create_dir_all(&folder).unwrap();
+        if let Some(file) = file {
+            std::fs::write(folder.join("dump.rdb"), file).unwrap();
+        }
         let socket = folder.join("redis.sock");
         let child = Command::new(&self.program)
             .args(["--port", "0", "--save", "", "--logfile", "log", "--unixsocket"])
             .arg(&socket)
             // A command that asks for an endless reply then costs a connection, not the machine.
-            .args(["--client-output-buffer-limit", "normal 256mb 0 0"])
             .args(["--locale-collate", "C"])
+            .args(["--client-output-buffer-limit", "normal", "256mb", "0", "0"])
             .current_dir(&folder)
             .stdin(Stdio::null())
             .spawn()
