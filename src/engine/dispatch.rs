@@ -107,7 +107,11 @@ fn admit(cx: &mut Context, command: &Command, args: Args) -> Result {
         if size > MAX_STRING && args.iter().any(|arg| arg.len() > MAX_STRING) {
             return Err(Error::StringTooLong);
         }
-        if !cx.has_room(size) {
+        // A transaction of deletes must get through at the limit, but its queue cannot be endless.
+        let may_exceed = |cx: &Context| {
+            !command.is(DENYOOM) && cx.db.memory.used() + size < cx.db.memory.ceiling()
+        };
+        if !cx.has_room(size) && !may_exceed(cx) {
             return Err(Error::OutOfMemory);
         }
     }

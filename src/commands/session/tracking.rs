@@ -64,7 +64,9 @@ fn start(
         (_, true, ..) => {
             return Err(Error::Text("ERR OPTIN and OPTOUT are not compatible with BCAST"));
         }
-        (_, _, true, true) => return Err(Error::Text("ERR You can't use both OPTIN and OPTOUT")),
+        (_, _, true, true) => {
+            return Err(Error::Text("ERR You can't specify both OPTIN mode and OPTOUT mode"));
+        }
         (Some(OptOut), _, true, _) | (Some(OptIn), _, _, true) => {
             return switching(b"OPTIN/OPTOUT mode");
         }

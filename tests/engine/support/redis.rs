@@ -58,8 +58,9 @@ impl Redis {
         let child = Command::new(&self.program)
             .args(["--port", "0", "--save", "", "--logfile", "log", "--unixsocket"])
             .arg(&socket)
+            // SORT's ALPHA follows the locale.
+            .env("LC_ALL", "C")
             // A command that asks for an endless reply then costs a connection, not the machine.
-            .args(["--locale-collate", "C"])
             .args(["--client-output-buffer-limit", "normal", "256mb", "0", "0"])
             .current_dir(&folder)
             .stdin(Stdio::null())
