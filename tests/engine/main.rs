@@ -5,7 +5,7 @@
 mod bloom;
 mod declarations;
 mod fuzz;
-mod stream;
 mod rdb;
+mod stream;
 mod support;
 mod transcript;

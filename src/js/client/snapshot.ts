@@ -23,7 +23,8 @@ export async function importSnapshot(session: Session, file: unknown): Promise<v
 }
 
 async function readFile(session: Session): Promise<Uint8Array<ArrayBuffer>> {
-  const next = (...args: string[]) => session.runNamed(['redlet.export', ...args], AS_BYTES) as Promise<Uint8Array | null>;
+  const next = (...args: string[]) =>
+    session.runNamed(['redlet.export', ...args], AS_BYTES) as Promise<Uint8Array | null>;
   const pieces: Uint8Array[] = [];
   try {
     for (let piece = await next('start'); piece; piece = await next()) {
