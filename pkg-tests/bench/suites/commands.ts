@@ -1,6 +1,6 @@
 /** Awaited commands of every family, beside each peer. */
 import { open } from 'redlet';
-import { COMMANDS } from 'redlet/commands';
+import { commands } from 'redlet/commands';
 import { CASES, type Case, KEYS, setUp } from '../cases.ts';
 import { awaited, type Contender, geometricMean, race } from '../measure.ts';
 import { connect, type Driver, ioredisMock, jsRedisServer, pipelined, startRedis } from '../peers.ts';
@@ -10,7 +10,7 @@ const redis = connect(await startRedis());
 const DRIVERS: Record<string, Driver> = {
   Redlet: (await open()) as unknown as Driver,
   'ioredis-mock': ioredisMock(),
-  'js-redis-server': await jsRedisServer(COMMANDS.map(({ name }) => name.toLowerCase())),
+  'js-redis-server': await jsRedisServer(commands.map(({ name }) => name.toLowerCase())),
   Redis: redis,
   'Redis, pipelined': redis,
 };
