@@ -12,7 +12,7 @@ pub const COMMANDS: &[Command] = &[GEOADD, GEOPOS, GEOHASH, GEODIST];
 command! {
     /// Adds places to a sorted set, or moves them, and gives how many are new. NX only adds and XX only moves; CH counts moved places too.
     GEOADD = "geoadd" "key [NX | XX] [CH] <longitude:float latitude:float member>..." -> "integer",
-    geoadd, arity -5, [WRITE | DENYOOM], [at(1, RW | UPDATE)]
+    geoadd, arity -5, [WRITE | DENYOOM | QUICK], [at(1, RW | UPDATE)]
 }
 fn geoadd(cx: &mut Context, args: Args) -> Result {
     let mut options = AddOptions::default();
@@ -31,12 +31,12 @@ fn geoadd(cx: &mut Context, args: Args) -> Result {
 command! {
     /// Reads the longitude and latitude of each place, within 0.4 m of where it was added.
     GEOPOS = "geopos" "key [member...]" -> "[(string, string)?]",
-    |cx, args| describe(cx, args, reply_point, Reply::null_array), arity -2, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| describe(cx, args, reply_point, Reply::null_array), arity -2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Reads each place as a standard geohash of 11 characters.
     GEOHASH = "geohash" "key [member...]" -> "[string?]",
-    |cx, args| describe(cx, args, |reply, point| reply.bulk(&point.geohash()), Reply::null), arity -2, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| describe(cx, args, |reply, point| reply.bulk(&point.geohash()), Reply::null), arity -2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 fn describe(
     cx: &mut Context,

@@ -50,7 +50,12 @@ command! {
     |cx, args| store(cx, args, Operation::Difference, "zdiffstore"), arity -4, [WRITE | DENYOOM], [at(1, OW | UPDATE), counted(2, 1, RO | ACCESS)]
 }
 fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str) -> Result {
-    let result = Query::parse(&mut cx.db, args, operation, true)?.run();
+    let query = Query::parse(&mut cx.db, args, operation, true)?;
+    if operation == Operation::Union {
+        // A union is at least as large as its largest input, which is the last.
+        query.db.reserve(query.inputs.last().map_or(0, |(input, _)| input.heap_size()) as u64)?;
+    }
+    let result = query.run();
     super::store(cx, args[1], result, event)
 }
 
@@ -140,6 +145,14 @@ impl<'a> Input<'a> {
         }
     }
 
+    fn heap_size(self) -> usize {
+        match self {
+            Self::Absent => 0,
+            Self::Plain(set) => set.heap_size(),
+            Self::Sorted(set) => set.heap_size(),
+        }
+    }
+
     fn score(self, name: &[u8]) -> Option<f64> {
         match self {
             Self::Absent => None,
@@ -165,6 +178,7 @@ impl<'a> Input<'a> {
 }
 
 struct Query<'a> {
+    db: &'a Keyspace,
     operation: Operation,
     /// With their weights. There is at least one.
     inputs: Vec<(Input<'a>, f64)>,
@@ -186,15 +200,17 @@ impl<'a> Query<'a> {
             ]));
         }
         let (keys, options) = args[count_at + 1..].split_at_checked(count).ok_or(Error::Syntax)?;
+        keys.iter().for_each(|key| _ = db.lookup(key));
         let mut query = Self {
+            db,
             operation,
             inputs: Vec::new(),
             aggregate: Aggregate::Sum,
             with_scores: false,
             limit: 0,
         };
-        for entry in db.lookup_all(keys) {
-            query.inputs.push((Input::new(entry)?, 1.0));
+        for key in keys {
+            query.inputs.push((Input::new(query.db.peek(key))?, 1.0));
         }
         let mut options = Options(options);
         while !options.is_empty() {

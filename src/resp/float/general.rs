@@ -45,7 +45,7 @@ fn leading_digits(value: f64) -> (u64, i32) {
     let mut digits = (bits >> shift) as u64;
     inexact |= is_cut || u128::from(digits) << shift != bits;
     if digits >= 10 * LIMIT {
-        inexact |= digits % 10 != 0;
+        inexact |= !digits.is_multiple_of(10);
         (digits, exponent) = (digits / 10, exponent + 1);
     }
     let is_tie_to_even = digits % 20 == 5 && !inexact;

@@ -78,9 +78,8 @@ impl Member {
 }
 
 fn layout(name_len: usize) -> Layout {
-    Layout::from_size_align(size_of::<Header>() + name_len, align_of::<Header>())
-        .ok()
-        .expect("the name is already in memory")
+    let layout = Layout::from_size_align(size_of::<Header>() + name_len, align_of::<Header>());
+    layout.unwrap_or_else(|_| unreachable!("the name is already in memory"))
 }
 
 impl Keyed for Member {
