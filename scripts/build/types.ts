@@ -7,11 +7,22 @@ import { run, write } from '../shell.ts';
 import { ENTRIES, ESM_ENTRIES } from './bundle.ts';
 import { GENERATED } from './wasm.ts';
 
+/** Lets the declarations compile in a project that has neither the DOM library nor the newest ES one. */
+const PLATFORM = `/// <reference lib="esnext.disposable" />
+declare namespace WebAssembly {
+  interface Module {}
+  interface Memory {}
+  interface Table {}
+}
+`;
+
+const entryTypes = (types: string, name: string) =>
+  `/// <reference path="${types}/platform.d.ts" />\nexport * from '${types}/entries/${name}.js';\n`;
+
 export function emitTypes(): void {
   run('tsc', ['--project', 'src/js']);
   cpSync(`${GENERATED}/glue.d.ts`, 'dist/cjs/types/generated/glue.d.ts');
-  for (const name of ENTRIES) write(`dist/cjs/${name}.d.ts`, `export * from './types/entries/${name}.js';\n`);
-  for (const name of [...ENTRIES, ...ESM_ENTRIES]) {
-    write(`dist/${name}.d.ts`, `export * from './cjs/types/entries/${name}.js';\n`);
-  }
+  write('dist/cjs/types/platform.d.ts', PLATFORM);
+  for (const name of ENTRIES) write(`dist/cjs/${name}.d.ts`, entryTypes('./types', name));
+  for (const name of [...ENTRIES, ...ESM_ENTRIES]) write(`dist/${name}.d.ts`, entryTypes('./cjs/types', name));
 }

@@ -70,6 +70,9 @@ class MethodWriter {
 
   overloads({ name, syntax, reply }: Declaration): Overload[] {
     const cases = parseReplyCases(reply);
+    const words = syntax.split(/[\s[\]<>|:.]+/);
+    const stray = cases.flatMap(({ when }) => when).find((word) => !words.includes(word));
+    if (stray) throw new Error(`The reply of ${name} depends on "${stray}", which its syntax lacks`);
     const subcommand = name.split('|')[1]?.toUpperCase() ?? '';
     const forms = expandForms(parseSyntax(`${subcommand} ${syntax}`), cases);
     const overloads = [...Map.groupBy(forms, (form) => form.cases.toSorted().join())]

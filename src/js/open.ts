@@ -17,7 +17,7 @@ export interface OpenOptions extends ClientOptions {
   /** A clock in place of `Date.now`, for tests. */
   now?: () => number;
   /** The engine, in place of the built-in copy: `redlet.wasm` compiled, its bytes, or a URL to fetch it from. */
-  wasm?: WebAssembly.Module | BufferSource | URL | string;
+  wasm?: WebAssembly.Module | ArrayBuffer | Uint8Array | URL | string;
 }
 
 export interface Open {
@@ -62,7 +62,7 @@ function checkOptions(options: OpenOptions): void {
 }
 
 async function compile(wasm: NonNullable<OpenOptions['wasm']>): Promise<WebAssembly.Module> {
-  if (!isUrl(wasm)) return isModule(wasm) ? wasm : WebAssembly.compile(wasm);
+  if (!isUrl(wasm)) return isModule(wasm) ? wasm : WebAssembly.compile(wasm as BufferSource);
   const response = await fetch(wasm);
   if (!response.ok) throw new Error(`The engine could not be fetched from ${wasm}: status ${response.status}`);
   return WebAssembly.compile(await response.arrayBuffer());
