@@ -103,9 +103,13 @@ fn increx(cx: &mut Context, args: Args) -> Result {
         None => (increx.add_integer(&place, &mut cx.reply)?, "incrby"),
     };
     let Some(text) = text else { return Ok(()) };
-    place.edit_string(&text, Ttl::Keep, event);
+    let deadline = deadline.filter(|_| !increx.first_expiry || place.deadline().is_none());
+    // A deadline that has passed only deletes the key.
+    if deadline.is_none_or(|at| at > place.now()) {
+        place.edit_string(&text, Ttl::Keep, event);
+    }
     match deadline {
-        Some(at) if !increx.first_expiry || place.deadline().is_none() => place.expire_at(at),
+        Some(at) => place.expire_at(at),
         None if increx.persist => _ = place.persist(),
         _ => {}
     }

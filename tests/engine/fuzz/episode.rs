@@ -9,7 +9,7 @@ use super::compare::{Client, Difference, Pair, Verdict, line, outcomes};
 use super::draw::{Drawer, Part, Unit};
 use super::family::Rule;
 use super::scene;
-use crate::support::{Command, Protocol, Server, Value, subject, words};
+use crate::support::{Command, Protocol, Server, Value, subject};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -25,8 +25,8 @@ pub type Reached = Vec<&'static str>;
 
 #[derive(Clone)]
 pub struct Episode {
-    protocol: Protocol,
-    units: Vec<Unit>,
+    pub protocol: Protocol,
+    pub units: Vec<Unit>,
 }
 
 impl Episode {
@@ -117,50 +117,8 @@ impl Episode {
             }
         }
     }
-
-    /// The commands as the lines of a transcript, and what differed.
-    pub fn describe(&self, difference: &Difference) -> String {
-        let mut lines = vec![format!("# In {:?}:", self.protocol)];
-        for units in self.units.chunk_by(|a, b| a.part == b.part) {
-            match units[0].part {
-                Part::Pipeline => {}
-                Part::Scene => {
-                    lines.extend(scene::PROLOGUE.map(|(name, text)| format!("{name}> {text}")))
-                }
-                Part::Alone => lines.push("# On Redlet alone:".into()),
-            }
-            for unit in units {
-                let name = if unit.part == Part::Scene { scene::NAMES[unit.actor] } else { "" };
-                lines.extend(unit.commands.iter().map(|command| transcript_line(name, command)));
-                lines.extend(unit.commands.is_empty().then(|| format!("! close {name}")));
-            }
-        }
-        lines.push(format!("# Against {}, this differs:", difference.stage));
-        lines.push(transcript_line("", &difference.command));
-        let (expected, actual) = (difference.expected.to_string(), difference.actual.to_string());
-        let same = expected.bytes().zip(actual.bytes()).take_while(|(a, b)| a == b).count();
-        let from = if same > 200 { same - 100 } else { 0 };
-        lines.push(format!("expected: {}", excerpt(&expected, from)));
-        lines.push(format!("actual:   {}", excerpt(&actual, from)));
-        lines.join("\n")
-    }
 }
 
 fn commands_of(units: &[&Unit]) -> Vec<Command> {
     units.iter().flat_map(|unit| unit.commands.iter().cloned()).collect()
-}
-
-fn transcript_line(name: &str, command: &Command) -> String {
-    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"\"'@".contains(byte);
-    let word = |word: &Vec<u8>| match !word.is_empty() && word.iter().all(is_plain) {
-        true => String::from_utf8_lossy(word).into_owned(),
-        false => words::quote(word),
-    };
-    excerpt(&format!("{name}> {}", command.iter().map(word).collect::<Vec<_>>().join(" ")), 0)
-}
-
-fn excerpt(text: &str, from: usize) -> String {
-    let end = text.len().min(from + 400);
-    let dots = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{}{}", dots(from > 0), &text[from..end], dots(end < text.len()))
 }

@@ -6,6 +6,7 @@ mod draw;
 mod episode;
 mod families;
 mod family;
+mod report;
 mod scene;
 mod syntax;
 
@@ -50,7 +51,7 @@ impl Tally {
             return;
         }
         if (0..2).all(|_| episode.run(catalogue, redis).is_ok()) {
-            return self.flukes.push(format!("seed {seed}, {}", name.escape_ascii()));
+            return self.flukes.push(format!("# FUZZ_SEED={seed}\n{difference}"));
         }
         episode.shrink(&mut difference, catalogue, redis);
         self.reports.insert(name, format!("# FUZZ_SEED={seed}\n{}", episode.describe(&difference)));
@@ -85,7 +86,7 @@ fn differential() {
 
     let Tally { compared, reached, reports, flukes } = tally;
     println!("{compared} commands compared, of {} names; next seed {seed}", reached.len());
-    println!("differences that did not repeat: {flukes:?}");
+    flukes.iter().for_each(|fluke| println!("This did not repeat:\n{fluke}"));
     let reports: Vec<String> = reports.into_values().collect();
     assert!(reports.is_empty(), "Redlet differs:\n\n{}\n", reports.join("\n\n"));
     assert!(flukes.len() as u64 <= 1 + compared / 200_000, "too many differences came and went");

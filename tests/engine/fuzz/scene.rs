@@ -75,8 +75,7 @@ pub fn play<'a>(
         }
         let (expected, actual) = (reference.take_turn(unit), subject.take_turn(unit));
         if expected != actual {
-            let command = unit.commands.get(unit.commands.len().min(2).saturating_sub(1));
-            let command = command.cloned().unwrap_or_else(|| line("close"));
+            let command = unit.commands.last().cloned().unwrap_or_else(|| line("close"));
             let [expected, actual] = [expected, actual].map(by_name);
             let stage = "what Redis sent to each connection";
             return Err(Box::new(Difference { command, stage, expected, actual }));

@@ -32,6 +32,8 @@ fn rule(call: &Call) -> Rule {
     match call.name {
         "setbit" if is_far(2) => Rule::Avoid,
         "bitfield" if writes_far() || call.after("SET").any(|at| is_least(at + 2)) => Rule::Avoid,
+        // A string that only grew is announced too.
+        "bitfield" if call.has("FAIL") => Rule::ExactReply,
         _ => Rule::Exact,
     }
 }

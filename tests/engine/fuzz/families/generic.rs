@@ -47,6 +47,8 @@ fn rule(call: &Call) -> Rule {
     };
     match call.name {
         "expire" | "pexpire" | "restore" if call.is_brief(2) => Rule::Alone,
+        // Redis overflows when it adds the time, and drops the key.
+        "restore" if call.int(2) > Some(i64::MAX - (1 << 48)) => Rule::Avoid,
         "ttl" | "expiretime" => Rule::Near(5),
         "pttl" | "pexpiretime" => Rule::Near(5_000),
         // The engine keeps its log here, so it answers as a Redis with `appendonly` would.

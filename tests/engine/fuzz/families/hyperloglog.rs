@@ -1,4 +1,4 @@
-use super::Family;
+use super::{Family, Rule};
 
 pub const FAMILY: Family = Family {
     group: "hyperloglog",
@@ -15,5 +15,9 @@ pub const FAMILY: Family = Family {
     ],
     // GET compares the very bytes; APPEND spoils them.
     templates: &["GET key", "DEL key", "PFADD key {0..9999999}*20", "APPEND 'p4' element"],
+    // One that is long enough to meet damage half way announces what it has added.
+    rule: |call| {
+        if call.name == "pfadd" && call.words.len() > 50 { Rule::ExactReply } else { Rule::Exact }
+    },
     ..Family::DEFAULT
 };

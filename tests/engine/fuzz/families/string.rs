@@ -1,4 +1,5 @@
 use super::{Call, Family, Rule};
+use std::time::UNIX_EPOCH;
 
 const VALUES: &str = r#"a b abc {0..9} {-200..200} 1.5 {-99..99}.{0..999} 9223372036854775806
     -9223372036854775807 007 "" "\xff\x00\r\n" ohmytext mynewtext "x"*70 "ab"*150"#;
@@ -25,8 +26,16 @@ pub const FAMILY: Family = Family {
 };
 
 fn rule(call: &Call) -> Rule {
+    let now = UNIX_EPOCH.elapsed().unwrap().as_secs() as i64;
+    let is_past = |token, per_second: i64| {
+        call.after(token)
+            .filter_map(|at| call.int(at))
+            .any(|time| (1..now * per_second).contains(&time))
+    };
     match call.name {
         "setex" | "psetex" if call.is_brief(2) => Rule::Alone,
+        // Redis stores the dead keys, and DBSIZE counts them for a while.
+        "msetex" if is_past("EXAT", 1) || is_past("PXAT", 1000) => Rule::Alone,
         // It announces `set` before `expire`, as SET does.
         "msetex" => Rule::ExactReply,
         "setrange" if matches!(call.int(2), Some(5_000..=536_870_912)) => Rule::Avoid,
