@@ -18,6 +18,7 @@ const WORK: &[&str] = &[
     "XADD s MAXLEN ~ 3? * a ?",
     "XADD s * a ?",
     "XDEL s #",
+    "XTRIM s MINID # ACKED",
     "XTRIM s MAXLEN ~ 2? ACKED",
     "XREADGROUP GROUP one c? COUNT 2 STREAMS s >",
     "XREADGROUP GROUP two c? COUNT 3 CLAIM ? STREAMS s >",

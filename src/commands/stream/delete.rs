@@ -85,20 +85,10 @@ fn parse(mut options: Options<'_>) -> Result<(References, Args<'_>)> {
             let count = options.value("IDS").ok_or(Error::Syntax)?;
             let not_positive = "ERR Number of IDs must be a positive integer";
             let too_few = "ERR The `numids` parameter must match the number of arguments";
-            named = Some(take_ids(&mut options, count, not_positive, too_few)?);
+            let count = to_usize(integer_in(count, 1, i64::MAX, not_positive)?);
+            named = Some(options.0.split_off(..count).ok_or(Error::Text(too_few))?);
         }
     }
     let named = named.ok_or(Error::Text("ERR IDS option is required"))?;
     Ok((references.unwrap_or(References::Keep), named))
-}
-
-/// Takes the `count` arguments that follow `IDS count`.
-pub fn take_ids<'a>(
-    options: &mut Options<'a>,
-    count: &[u8],
-    not_positive: &'static str,
-    too_few: &'static str,
-) -> Result<Args<'a>> {
-    let count = to_usize(integer_in(count, 1, i64::MAX, not_positive)?);
-    options.0.split_off(..count).ok_or(Error::Text(too_few))
 }

@@ -1,9 +1,8 @@
 //! The entries that a group has delivered: listing, acknowledging and releasing them.
 
-use super::delete::take_ids;
 use super::edit::{edit, find_group, need_group, no_key_or_group, unknown_option};
 use super::ids::{self, reply_id};
-use crate::commands::args::{Options, choice, integer, to_usize};
+use crate::commands::args::{Options, choice, integer, integer_in, to_usize};
 use crate::commands::{Args, Command, Context, command};
 use crate::resp::{Error, Reply, Result};
 use crate::types::stream::{Group, Id};
@@ -79,7 +78,8 @@ impl<'a> Release<'a> {
             if let Some(count) = options.value("IDS") {
                 let not_positive = "ERR numids must be a positive integer";
                 let too_few = "ERR number of IDs doesn't match numids";
-                release.named = take_ids(&mut options, count, not_positive, too_few)?;
+                let count = to_usize(integer_in(count, 1, i32::MAX.into(), not_positive)?);
+                release.named = options.0.split_off(..count).ok_or(Error::Text(too_few))?;
             } else if let Some(count) = options.value("RETRYCOUNT") {
                 let negative = |_| Error::Text("ERR Invalid RETRYCOUNT value, must be >= 0");
                 release.retry_count = Some(integer(count)?.try_into().map_err(negative)?);

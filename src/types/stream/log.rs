@@ -5,7 +5,7 @@ use crate::types::Limits;
 
 #[derive(Clone, Default)]
 pub struct Log {
-    /// By base. Each has a slot, and all its IDs are before the base of the next.
+    /// By base. Each has a live entry, and all its IDs are before the base of the next.
     nodes: Ordered<Node>,
     len: usize,
     /// No live entry is after it.
@@ -88,9 +88,9 @@ impl Log {
 
     /// Adds an entry of names and values. `id` must be after `last_id`.
     pub fn append(&mut self, id: Id, fields: &[&[u8]], limits: &Limits) {
-        self.make_way_for(id);
         match self.nodes.last_mut() {
             Some(tail) if tail.has_room(fields, limits) => {
+                tail.make_way_for(id);
                 tail.append(id, fields);
                 self.len += 1;
             }
@@ -104,17 +104,19 @@ impl Log {
         self.added = super::increment(self.added);
     }
 
-    /// Adds a node at the end, unless it is empty or does not follow every live entry.
+    /// Adds a node at the end, and tells whether it follows every live entry, as it must.
     pub fn push_node(&mut self, node: Node) -> bool {
-        let fits = node.slots() > 0 && self.make_way_for(node.base());
-        if fits {
-            if let Some(tail) = self.nodes.last_mut() {
-                tail.seal();
+        if let Some(tail) = self.nodes.last_mut() {
+            if !tail.make_way_for(node.base()) {
+                return false;
             }
+            tail.seal();
+        }
+        if node.live() > 0 {
             self.len += node.live();
             self.nodes.insert(node.base(), node);
         }
-        fits
+        true
     }
 
     pub fn delete(&mut self, id: Id) -> bool {
@@ -158,14 +160,11 @@ impl Log {
                     self.len -= 1;
                 }
             }
-            if !all_due {
-                break;
-            }
             if by_node || node.live() == 0 {
                 self.len -= node.live();
                 self.nodes.remove(base);
             }
-            from = base.next();
+            from = base.next().filter(|_| all_due);
         }
         before - self.len
     }
@@ -189,19 +188,6 @@ impl Log {
     /// Whether an entry at or after `id` may have been deleted.
     pub(super) fn has_gap_from(&self, id: Id) -> bool {
         !self.is_empty() && self.max_deleted != Id::MIN && id <= self.max_deleted
-    }
-
-    /// As [`Node::make_way_for`], over all the nodes.
-    fn make_way_for(&mut self, id: Id) -> bool {
-        while let Some(tail) = self.nodes.last_mut() {
-            let follows = tail.make_way_for(id);
-            if tail.slots() > 0 {
-                return follows;
-            }
-            let base = tail.base();
-            self.nodes.remove(base);
-        }
-        true
     }
 }
 

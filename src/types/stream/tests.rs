@@ -89,6 +89,7 @@ fn the_log_behaves_as_a_tree_map() {
             expected.reverse();
             assert_eq!(contents(stream.log.range(near, end, true)), expected);
             assert_eq!(stream.len(), model.len());
+            assert!(stream.log.nodes().iter().all(|(_, node)| node.live() > 0));
             assert_eq!(stream.log.first().map(|entry| entry.id), model.keys().next().copied());
         }
     }

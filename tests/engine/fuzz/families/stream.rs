@@ -75,7 +75,10 @@ const MOST_CLAIMS: i64 = i64::MAX / 16;
 
 fn rule(call: &Call) -> Rule {
     let follows = |token| call.after(token).any(|at| call.is_brief(at));
-    let is_recent = |id: &Vec<u8>| id.starts_with(b"99999999999999");
+    let is_future = |id: &Vec<u8>| id.starts_with(b"99999999999999");
+    let splits_nodes = call.has("DELREF")
+        || call.has("ACKED")
+        || call.after("MINID").any(|at| call.words.get(at).is_some_and(|word| word != b"~"));
     match call.name {
         "xclaim" | "xautoclaim" if call.is_brief(4) => Rule::Alone,
         // Redis allocates for the whole count at the start, and may fail to.
@@ -91,7 +94,15 @@ fn rule(call: &Call) -> Rule {
             Rule::Alone
         }
         // Redis keeps a record that is already too old for up to a second.
-        "xidmprecord" if call.words.len() == 5 && !is_recent(&call.words[4]) => Rule::Alone,
+        "xidmprecord" if call.words.len() == 5 && !is_future(&call.words[4]) => Rule::Alone,
+        // Redis's count of added entries overflows.
+        "xsetid" if call.after("ENTRIESADDED").any(|at| call.int(at) > Some(i64::MAX - 1000)) => {
+            Rule::Avoid
+        }
+        // Once the last ID goes back, `*` gives an earlier ID again unless the clock has ticked.
+        "xsetid" if call.words.get(2).is_some_and(|id| !is_future(id)) => Rule::Alone,
+        // Only Redis keeps a node in which MINID leaves nothing but deleted entries.
+        _ if call.has("MINID") && splits_nodes => Rule::Alone,
         _ => Rule::Normalised(hide_clock),
     }
 }
