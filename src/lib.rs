@@ -14,5 +14,9 @@ pub mod commands;
 
 pub mod engine;
 
+pub mod journal;
+
+pub mod tabs;
+
 #[cfg(target_family = "wasm")]
 pub mod web;

@@ -1,7 +1,7 @@
 //! All that a command can reach.
 
 use super::Registry;
-use super::server::{Config, SlowLog, Snapshots};
+use super::server::{Config, Persistence, SlowLog, Snapshots};
 use crate::connection::{
     Block, Client, ClientId, Clients, KeyIndex, Live, Message, Outbox, PubSub, TrackingTable, Waits,
 };
@@ -36,6 +36,7 @@ pub struct Server {
     pub snapshots: Snapshots,
     /// The source of each function library. It is stored with the keys.
     pub libraries: Vec<Vec<u8>>,
+    pub persistence: Persistence,
     pub pause: Option<Pause>,
     /// What the running command waits for, in place of a reply.
     pub block: Option<Block>,

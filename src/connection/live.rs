@@ -37,6 +37,13 @@ impl Live {
         self.place(query_id(client, number)).ok().map(|place| self.queries[place].db)
     }
 
+    /// The number and database of each of a client's queries.
+    pub fn of_client(&self, client: ClientId) -> impl ExactSizeIterator<Item = (u32, usize)> {
+        let start = self.queries.partition_point(|query| query.id < query_id(client, 0));
+        let end = self.queries.partition_point(|query| query.id <= query_id(client, u32::MAX));
+        self.queries[start..end].iter().map(|query| (query.id as u32, query.db))
+    }
+
     pub fn arm(&mut self, client: ClientId, number: u32, db: usize, keys: Vec<Bytes>) {
         let id = query_id(client, number);
         if keys.is_empty() && !self.keyless.contains(&id) {

@@ -5,6 +5,7 @@
 //! [`Engine::take_effects`], or to set its timer for [`Engine::tick`] anew.
 
 mod dispatch;
+mod handover;
 mod socket;
 mod waiting;
 
@@ -91,6 +92,7 @@ impl Engine {
             slowlog: SlowLog::new(options.stopwatch),
             snapshots: Default::default(),
             libraries: Vec::new(),
+            persistence: Default::default(),
             pause: None,
             block: None,
             nested: false,

@@ -172,7 +172,7 @@ impl Engine {
     }
 
     /// Runs framed arguments with a tape of their own, as the main one holds another client's reply.
-    fn aside(
+    pub(super) fn aside(
         &mut self,
         framed: &[u8],
         protocol: Protocol,

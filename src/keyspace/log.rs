@@ -13,6 +13,8 @@ use crate::resp::frame::{self, Reader};
 #[derive(Default)]
 pub struct Log {
     pub enabled: bool,
+    /// How many effects there have been, kept or not.
+    pub writes: u64,
     bytes: Vec<u8>,
 }
 
@@ -22,6 +24,10 @@ pub struct Effect {
 }
 
 impl Log {
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.bytes.is_empty()
     }
@@ -37,6 +43,7 @@ impl Log {
 
     #[inline(always)]
     pub(super) fn append(&mut self, effect: Effect, args: &[&[u8]]) {
+        self.writes += 1;
         if self.enabled {
             self.write(effect, args);
         }

@@ -71,6 +71,12 @@ impl Loader {
         if self.is_complete { Ok(self.loaded) } else { Err(self.error(&Fault::Truncated)) }
     }
 
+    /// The keys that were whole, from a file that ends too soon.
+    pub fn salvage(mut self) -> Loaded {
+        _ = self.read_rest();
+        self.loaded
+    }
+
     fn read_rest(&mut self) -> resp::Result {
         let mut rest = std::mem::take(&mut self.rest);
         rest.drain(..self.read(&rest)?);

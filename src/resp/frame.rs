@@ -9,6 +9,10 @@ pub fn put_varint(out: &mut Vec<u8>, mut number: u64) {
     out.push(number as u8);
 }
 
+pub fn put_numbers(out: &mut Vec<u8>, numbers: &[u64]) {
+    numbers.iter().for_each(|&number| put_varint(out, number));
+}
+
 pub fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     put_varint(out, bytes.len() as u64);
     out.extend_from_slice(bytes);
@@ -52,6 +56,18 @@ impl<'a> Reader<'a> {
             args.push(self.bytes()?);
         }
         Some(())
+    }
+
+    #[inline(always)]
+    pub fn numbers<const N: usize>(&mut self) -> Option<[u64; N]> {
+        let mut numbers = [0; N];
+        self.fill(&mut numbers).map(|()| numbers)
+    }
+
+    /// Apart from `numbers`, so that there is one copy of it for every count.
+    #[inline(never)]
+    pub fn fill(&mut self, numbers: &mut [u64]) -> Option<()> {
+        numbers.iter_mut().try_for_each(|number| self.long_varint().map(|read| *number = read))
     }
 
     fn long_varint(&mut self) -> Option<u64> {

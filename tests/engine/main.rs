@@ -8,4 +8,5 @@ mod fuzz;
 mod rdb;
 mod stream;
 mod support;
+mod tabs;
 mod transcript;

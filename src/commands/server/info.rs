@@ -15,7 +15,7 @@ const SECTIONS: [(&str, Section); 9] = [
     ("Server", server),
     ("Clients", clients),
     ("Memory", memory),
-    ("Persistence", persistence),
+    ("Persistence", super::persistence::info),
     ("Stats", stats),
     ("Replication", |_, lines| lines.text("role", "master").number("connected_slaves", 0).end()),
     ("Commandstats", command_stats),
@@ -123,10 +123,6 @@ fn memory(cx: &mut Context, lines: &mut Lines) {
     lines
         .size("memory_ceiling", memory.ceiling() as u64)
         .number("mem_not_counted_for_evict", memory.buffers as u64);
-}
-
-fn persistence(cx: &mut Context, lines: &mut Lines) {
-    lines.number("loading", 0).number("aof_enabled", cx.db.log.enabled.into());
 }
 
 fn stats(cx: &mut Context, lines: &mut Lines) {

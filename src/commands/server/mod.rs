@@ -6,10 +6,12 @@ mod databases;
 mod info;
 mod memory;
 mod monitor;
+mod persistence;
 mod settings;
 mod slowlog;
 mod snapshot;
 
+pub use persistence::Persistence;
 pub use settings::Config;
 pub use slowlog::SlowLog;
 pub use snapshot::Snapshots;
@@ -26,6 +28,7 @@ pub const FAMILY: super::Family = super::Family {
         info::COMMANDS,
         memory::COMMANDS,
         monitor::COMMANDS,
+        persistence::COMMANDS,
         slowlog::COMMANDS,
         snapshot::COMMANDS,
     ],
