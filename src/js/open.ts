@@ -3,11 +3,18 @@ import { LocalTransport } from './client/local-transport.js';
 import { asBytes, classOf } from './engine/frame.js';
 import { Instance } from './engine/instance.js';
 import type { Runtime } from './engine/runtime.js';
+import { storedName } from './tabs/databases.js';
+import { Node } from './tabs/node.js';
+import { DURABILITIES, type Durability, TabTransport } from './tabs/transport.js';
 
 export type MaxmemoryPolicy =
   'noeviction' | `${'allkeys' | 'volatile'}-${'lru' | 'lfu' | 'lrm' | 'random'}` | 'volatile-ttl';
 
 export interface OpenOptions extends ClientOptions {
+  /** Keeps the database in IndexedDB under this name, and shares it with every tab and worker that opens it. */
+  name?: string;
+  /** When this client's writes to a named database resolve. The default is `'commit'`. */
+  durability?: Durability;
   /** The limit on memory: bytes, or text such as `'64mb'`. The default fits the runtime. */
   maxmemory?: number | string;
   /** What to evict at the limit. The default, `'noeviction'`, refuses the write instead. */
@@ -22,14 +29,21 @@ export interface OpenOptions extends ClientOptions {
 
 export interface Open {
   /** Opens a private database in memory, whose integer replies are all `bigint`. */
-  (options: OpenOptions & { integers: 'bigint' }): Promise<MemoryClient<bigint>>;
+  (options: OpenOptions & { name?: undefined; integers: 'bigint' }): Promise<MemoryClient<bigint>>;
   /** Opens a private database in memory. */
-  (options?: OpenOptions & { integers?: 'number' }): Promise<MemoryClient>;
-  (options: OpenOptions): Promise<MemoryClient<number | bigint>>;
+  (options?: OpenOptions & { name?: undefined; integers?: 'number' }): Promise<MemoryClient>;
+  (options: OpenOptions & { name?: undefined }): Promise<MemoryClient<number | bigint>>;
+  /** Opens a stored database, whose integer replies are all `bigint`. */
+  (options: OpenOptions & { integers: 'bigint' }): Promise<Client<bigint>>;
+  /** Opens a stored database, which every tab and worker of the origin shares. */
+  (options: OpenOptions & { integers?: 'number' }): Promise<Client>;
+  (options: OpenOptions): Promise<Client<number | bigint>>;
 }
 
 /** What each option must be, and the test of it. */
 const OPTIONS: Record<keyof OpenOptions, [expected: string, accepts: (value: unknown) => boolean]> = {
+  name: ['a string that is not empty', (value) => typeof value === 'string' && value !== ''],
+  durability: ["'commit', 'strict' or 'background'", (value) => DURABILITIES.includes(value as Durability)],
   integers: ["'number' or 'bigint'", (value) => value === 'number' || value === 'bigint'],
   maxmemory: ["a number of bytes, or text such as '64mb'", (value) => ['number', 'string'].includes(typeof value)],
   maxmemoryPolicy: ["the name of a policy, such as 'allkeys-lru'", (value) => typeof value === 'string'],
@@ -44,8 +58,14 @@ const isModule = (value: unknown): value is WebAssembly.Module => classOf(value)
 export function createOpen(runtime: Runtime): Open {
   return async function open(options: OpenOptions = {}) {
     checkOptions(options);
+    const name = options.name === undefined ? undefined : storedName(options.name);
     const module = await (options.wasm === undefined ? runtime.loadModule() : compile(options.wasm));
-    const db = new Client(new LocalTransport(new Instance(runtime, module, options.now)), options);
+    const transport =
+      name === undefined
+        ? new LocalTransport(new Instance(runtime, module, options.now))
+        : new TabTransport(new Node(runtime, module, name), options.durability ?? 'commit', true);
+    const db = new Client(transport, options);
+    if (transport instanceof TabTransport) await transport.ready;
     await configure(db, options);
     return db;
   } as Open;
@@ -58,6 +78,12 @@ function checkOptions(options: OpenOptions): void {
     if (!Object.hasOwn(OPTIONS, name)) throw new TypeError(`open() has no option '${name}'`);
     const [expected, accepts] = OPTIONS[name as keyof OpenOptions];
     if (!accepts(value)) throw new TypeError(`The option '${name}' must be ${expected}`);
+    if (options.name !== undefined && (name === 'now' || name === 'snapshot')) {
+      throw new TypeError(`The option '${name}' is for in-memory databases: a named one is shared with other tabs`);
+    }
+    if (options.name === undefined && name === 'durability') {
+      throw new TypeError("The option 'durability' needs a 'name': an in-memory database is not stored");
+    }
   }
 }
 

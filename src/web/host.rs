@@ -37,7 +37,10 @@ pub fn engine_options(maxmemory: f64, clock: Option<Clock>) -> Options {
 /// a Worker's global scope has only `Math.random`.
 #[cold]
 pub fn seed(engine: &mut Engine) {
-    let random = || getrandom::u64().unwrap_or_else(|_| Math::random().to_bits());
     seed_hasher(random());
     engine.reseed(random());
+}
+
+pub fn random() -> u64 {
+    getrandom::u64().unwrap_or_else(|_| Math::random().to_bits())
 }

@@ -49,14 +49,14 @@ pub struct Window {
 
 impl Window {
     #[inline(always)]
-    fn show(&mut self, tape: &Tape) {
+    pub(super) fn show(&mut self, tape: &Tape) {
         self.tokens = span(&tape.tokens);
         self.bytes = span(&tape.bytes);
     }
 }
 
 #[inline(always)]
-fn span<T>(items: &[T]) -> [usize; 2] {
+pub(super) fn span<T>(items: &[T]) -> [usize; 2] {
     [items.as_ptr().expose_provenance(), items.len()]
 }
 
@@ -240,7 +240,7 @@ impl MemoryEngine {
 }
 
 #[inline(always)]
-fn run_frame(
+pub(super) fn run_frame(
     engine: &mut Engine,
     client: ClientId,
     operation: u32,

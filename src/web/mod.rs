@@ -2,8 +2,10 @@
 
 mod host;
 mod memory;
+mod tabs;
 #[cfg(test)]
 mod tests;
 
 pub use host::{engine_options, seed};
 pub use memory::MemoryEngine;
+pub use tabs::TabNode;

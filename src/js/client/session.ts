@@ -64,7 +64,7 @@ export class Session implements Receiver {
     const local = this.#local;
     const callback = takeCallback(args);
     if (callback !== undefined) return withCallback(this.run(command, args), callback);
-    if (local === undefined) return this.#request(command, args);
+    if (local === undefined) return this.#runElsewhere(command, args);
     try {
       const reply = local.call(command, args, command.shape | this.#flags, this.#ticket);
       return reply === WAITING ? this.#wait(local, command, args) : Promise.resolve(reply);
@@ -159,6 +159,16 @@ export class Session implements Receiver {
     this.#failure = error;
     if (error) this.notify('error', error);
     this.#finish();
+  }
+
+  #runElsewhere(command: Command, args: unknown[]): Promise<unknown> {
+    try {
+      const transport = this.#transport;
+      const reply = transport?.read ? transport.read(command, args, command.shape | this.#flags) : WAITING;
+      return reply === WAITING ? this.#request(command, args) : Promise.resolve(reply);
+    } catch (error) {
+      return Promise.reject(blame(error, command, args));
+    }
   }
 
   #request(command: Command, args: unknown[]): Promise<unknown> {

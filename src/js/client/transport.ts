@@ -4,6 +4,7 @@
  * carries them. One transport is one connection, with its own SELECT, WATCH and subscriptions.
  */
 import type { Tape } from '../engine/tape.js';
+import type { Command } from './command.js';
 
 /** One command on its way to the engine. */
 export interface Request {
@@ -47,6 +48,8 @@ export interface Transport {
    * them. They are stored whole or not at all. Each gets exactly one `reply` or `fail`.
    */
   send(batch: readonly Request[]): void;
+  /** A short cut: gives a read's decoded reply or throws its error, if that needs no I/O. Else it gives `WAITING`. */
+  read?(command: Command, args: readonly unknown[], shape: number): unknown;
   /**
    * Gives up a wait. The request still settles once: by `fail` (with any error) if it was withdrawn,
    * or by `reply` if it had been served first, so that no element is lost.

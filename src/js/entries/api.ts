@@ -9,3 +9,6 @@ export type { Bytes, Callback, DefinedCommands, Key, Result, ResultKind, Value }
 export type { RawReply } from '../engine/decode.js';
 export { ReplyError } from '../engine/reply-error.js';
 export type { MaxmemoryPolicy, OpenOptions } from '../open.js';
+export { deleteDatabase, listDatabases, requestPersistence } from '../tabs/databases.js';
+export { StorageError, type StorageErrorCode } from '../tabs/storage-error.js';
+export type { Durability } from '../tabs/transport.js';
