@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import Redis5 from 'ioredis';
 import Redis6 from 'ioredis6';
 import { createClient } from 'redis';
-import { PACKAGE, scratchFolder } from '../support/paths.ts';
+import { PACKAGE, ROOT, scratchFolder } from '../support/paths.ts';
 import { start } from './support.js';
 
 const exec = promisify(execFile);
@@ -106,3 +106,9 @@ for (const RESP of [2, 3]) {
     await Promise.all([client.close(), other.close()]);
   });
 }
+
+test('--load starts from a dump.rdb, and names what is wrong with a bad one', async (t) => {
+  const { address } = await startCommand(t, ['--port', '0', '--load', join(ROOT, 'tests/fixtures/redis-8.8.rdb')]);
+  assert.equal((await exec('redis-cli', ['-p', address.split(':')[1], 'llen', 'list:many'])).stdout, '600\n');
+  await assert.rejects(exec(CLI, ['serve', '--port', '0', '--load', CLI]), /does not begin with REDIS/);
+});

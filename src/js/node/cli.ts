@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import type { ServeOptions, Server } from './serve.js';
 
@@ -9,6 +10,7 @@ Runs a Redis-compatible server whose data is in memory.
   --host ADDRESS           The address to listen on (default 127.0.0.1); any but loopback needs a password
   --socket PATH            Listen on a Unix socket instead
   --password TEXT          What clients must give to AUTH; or set REDLET_PASSWORD, which ps does not show
+  --load FILE              Start with the contents of a dump.rdb, which is only read
   --maxmemory SIZE         The limit on data, such as 256mb (default 1gb)
   --maxmemory-policy NAME  What happens at the limit, such as allkeys-lru (default noeviction)
   -h, --help               Show this text`;
@@ -23,6 +25,7 @@ function parse(args: string[]): ServeOptions | 'help' {
       host: text,
       socket: text,
       password: text,
+      load: text,
       maxmemory: text,
       'maxmemory-policy': text,
       help: { type: 'boolean', short: 'h' },
@@ -36,6 +39,7 @@ function parse(args: string[]): ServeOptions | 'help' {
     host: values.host,
     path: values.socket,
     password: values.password ?? process.env.REDLET_PASSWORD,
+    snapshot: values.load === undefined ? undefined : readFileSync(values.load),
     maxmemory: values.maxmemory,
     maxmemoryPolicy: values['maxmemory-policy'] as ServeOptions['maxmemoryPolicy'],
   };

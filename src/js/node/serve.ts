@@ -5,7 +5,7 @@ import type { Open, OpenOptions } from '../open.js';
 import { endsOf, formatAddress, resolveHost } from './address.js';
 import { Connection } from './connection.js';
 
-export interface ServeOptions extends Pick<OpenOptions, 'maxmemory' | 'maxmemoryPolicy' | 'now' | 'wasm'> {
+export interface ServeOptions extends Pick<OpenOptions, 'maxmemory' | 'maxmemoryPolicy' | 'snapshot' | 'now' | 'wasm'> {
   /** The TCP port: 6379 by default, and 0 for any that is free. */
   port?: number;
   /** The address to listen on: 127.0.0.1 by default. Any but loopback needs a password. */
