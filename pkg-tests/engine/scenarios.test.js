@@ -28,7 +28,11 @@ test('a Bloom filter rules out ids that were never added', async (t) => {
   await db.call('BF.RESERVE', 'ids', 0.01, 1000);
   await db.call('BF.MADD', 'ids', range(1000));
   assert.ok((await db.call('BF.MEXISTS', 'ids', range(1000))).every((found) => found === 1));
-  const strangers = await db.call('BF.MEXISTS', 'ids', range(10_000).map((id) => `other${id}`));
+  const strangers = await db.call(
+    'BF.MEXISTS',
+    'ids',
+    range(10_000).map((id) => `other${id}`),
+  );
   assert.ok(strangers.filter(Boolean).length <= 100);
 });
 
@@ -45,7 +49,10 @@ test('counters: four clients adding 1,000 each end at 4,000', async (t) => {
 test('unique ids, with a step', async (t) => {
   const db = await openFor(t);
   const ids = await Promise.all(range(100).map(() => db.duplicate().incrby('id', 10)));
-  assert.deepEqual(ids, range(100).map((index) => 10 + 10 * index));
+  assert.deepEqual(
+    ids,
+    range(100).map((index) => 10 + 10 * index),
+  );
 });
 
 test('visits per minute: an expired key is never listed', async (t) => {
@@ -102,7 +109,11 @@ test('each task goes to one consumer: the longest waiter, from the first key tha
   const waits = range(3).map(() => db.duplicate().brpop('urgent', 'normal', 0));
   await db.rpush('normal', 'a');
   await db.rpush('urgent', 'b', 'c', 'd');
-  assert.deepEqual(await Promise.all(waits), [['normal', 'a'], ['urgent', 'd'], ['urgent', 'c']]);
+  assert.deepEqual(await Promise.all(waits), [
+    ['normal', 'a'],
+    ['urgent', 'd'],
+    ['urgent', 'c'],
+  ]);
   await db.rpush('normal', 'e');
   assert.deepEqual([await db.brpop('urgent', 'normal', 0), await db.lpop('normal')], [['urgent', 'b'], 'e']);
 });
@@ -110,7 +121,10 @@ test('each task goes to one consumer: the longest waiter, from the first key tha
 test('the newest hundred', async (t) => {
   const db = await openFor(t);
   for (const index of range(250)) await db.multi().lpush('feed', index).ltrim('feed', 0, 99).exec();
-  assert.deepEqual(await db.lrange('feed', 0, -1), range(100).map((index) => `${249 - index}`));
+  assert.deepEqual(
+    await db.lrange('feed', 0, -1),
+    range(100).map((index) => `${249 - index}`),
+  );
 });
 
 test('mutual friends, and people you may know', async (t) => {
@@ -135,7 +149,10 @@ test('draws are uniform, in every encoding of a set', async (t) => {
       sync.sadd('hat', members);
       const drawn = range(members.length * 40).flatMap(draw);
       const [counts, mean] = [Map.groupBy(drawn, String), drawn.length / members.length];
-      const chiSquared = members.reduce((sum, name) => sum + ((counts.get(`${name}`)?.length ?? 0) - mean) ** 2 / mean, 0);
+      const chiSquared = members.reduce(
+        (sum, name) => sum + ((counts.get(`${name}`)?.length ?? 0) - mean) ** 2 / mean,
+        0,
+      );
       // Seven standard deviations, which a fair draw passes all but once in ten million times.
       assert.ok(chiSquared < members.length + 7 * Math.sqrt(2 * members.length), `${chiSquared}`);
     }
@@ -144,7 +161,10 @@ test('draws are uniform, in every encoding of a set', async (t) => {
 
 test('a leaderboard, and what is trending', async (t) => {
   const db = await openFor(t);
-  await db.zadd('today', range(5000).flatMap((index) => [index, `player${index}`]));
+  await db.zadd(
+    'today',
+    range(5000).flatMap((index) => [index, `player${index}`]),
+  );
   assert.equal(await db.zincrby('today', 10_000, 'player7'), '10007');
   assert.deepEqual(await db.zrevrange('today', 0, 1, 'WITHSCORES'), ['player7', '10007', 'player4999', '4999']);
   assert.equal(await db.zrevrank('today', 'player2500'), 2500);
@@ -181,7 +201,10 @@ test('places nearby', async (t) => {
   await db.geoadd('cities', 121.47, 31.23, 'shanghai', 120.16, 30.24, 'hangzhou', 116.4, 39.9, 'beijing');
   assert.equal(await db.geodist('cities', 'shanghai', 'hangzhou'), '166761.2770');
   assert.deepEqual(await db.geohash('cities', 'shanghai'), ['wtw3sj5zbj0']);
-  assert.deepEqual((await db.geopos('cities', 'shanghai'))[0].map((text) => Number(text).toFixed(4)), ['121.4700', '31.2300']);
+  assert.deepEqual(
+    (await db.geopos('cities', 'shanghai'))[0].map((text) => Number(text).toFixed(4)),
+    ['121.4700', '31.2300'],
+  );
   const near = ['shanghai', 'hangzhou'];
   assert.deepEqual(await db.georadius('cities', 121, 31, 200, 'km', 'ASC'), near);
   assert.deepEqual(await db.georadiusbymember('cities', 'shanghai', 200, 'km', 'ASC'), near);
@@ -198,7 +221,13 @@ test('chat reaches every listener in order, and live data follows', async (t) =>
   t.after(cart.subscribe(() => {}));
   await plain.hset('cart', 'pens', 2);
   await settle();
-  assert.deepEqual([heard, matched].map((calls) => calls.map((args) => args.at(-1))), [['hi', 'there'], ['hi', 'there']]);
+  assert.deepEqual(
+    [heard, matched].map((calls) => calls.map((args) => args.at(-1))),
+    [
+      ['hi', 'there'],
+      ['hi', 'there'],
+    ],
+  );
   assert.deepEqual(cart.get(), { pens: '2' });
 });
 
@@ -207,7 +236,10 @@ test('a wrong arity aborts a transaction, and a run-time error fails one command
   await assert.rejects(db.multi().set('a', 1).call('GET').exec(), /^ReplyError: EXECABORT/);
   assert.equal(await db.exists('a'), 0);
   const [first, [error], last] = await db.multi().set('a', 'abc').incr('a').append('a', 'd').exec();
-  assert.deepEqual([first, error.message, last], [[null, 'OK'], 'ERR value is not an integer or out of range', [null, 4]]);
+  assert.deepEqual(
+    [first, error.message, last],
+    [[null, 'OK'], 'ERR value is not an integer or out of range', [null, 4]],
+  );
   await db.watch('a');
   await db.duplicate().set('a', 'theirs');
   assert.equal(await db.multi().set('a', 'mine').exec(), null);
@@ -218,7 +250,11 @@ test('a wrong arity aborts a transaction, and a run-time error fails one command
 test("a pipeline runs with no other client's command in between", async (t) => {
   const db = await openFor(t);
   const [replies] = await Promise.all([db.pipeline().incr('n').incr('n').get('n').exec(), db.duplicate().incr('n')]);
-  assert.deepEqual(replies, [[null, 1], [null, 2], [null, '2']]);
+  assert.deepEqual(replies, [
+    [null, 1],
+    [null, 2],
+    [null, '2'],
+  ]);
 });
 
 test('several databases, and a password', async (t) => {
@@ -263,6 +299,8 @@ test('faults that other products had', async (t) => {
   assert.equal(await db.hget('h', 'id'), '123456789012345678901');
   await db.pipeline().incrbyfloat('f', 0.1).zincrby('z', 0.1, 'm').rpush('list', 'a').set('text', 'abc').exec();
   assert.deepEqual([await db.incrbyfloat('f', 0.2), await db.zincrby('z', 0.2, 'm')], ['0.3', '0.30000000000000004']);
-  await assert.rejects(db.get('list'), { message: 'WRONGTYPE Operation against a key holding the wrong kind of value' });
+  await assert.rejects(db.get('list'), {
+    message: 'WRONGTYPE Operation against a key holding the wrong kind of value',
+  });
   await assert.rejects(db.incr('text'), { message: 'ERR value is not an integer or out of range' });
 });

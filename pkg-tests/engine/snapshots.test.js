@@ -16,7 +16,15 @@ for (const writer of ['redis-6.2', 'redis-7.0', 'redis-8.8', 'valkey-9.1']) {
     assert.equal(await db.pexpiretime('timed'), 4102444800123);
     assert.deepEqual(await db.smembers('set:64'), ['1', '5000000000']);
     assert.deepEqual([await db.zscore('zset', 'e'), await db.hlen('hash:many')], ['-inf', 600]);
-    assert.deepEqual(await db.xpending('stream', 'workers'), [4, '1-1', '1-6', [['ada', '2'], ['bob', '2']]]);
+    assert.deepEqual(await db.xpending('stream', 'workers'), [
+      4,
+      '1-1',
+      '1-6',
+      [
+        ['ada', '2'],
+        ['bob', '2'],
+      ],
+    ]);
   });
 }
 
@@ -33,7 +41,11 @@ test('a snapshot is of the instant of the call, though writes and other snapshot
     const copy = await openFor(t, { snapshot });
     found.push([await copy.dbsize(), new Set(await copy.mget('none', await copy.keys('*'))).size]);
   }
-  assert.deepEqual(found, [[60_000, 2], [60_000, 2], [0, 1]]);
+  assert.deepEqual(found, [
+    [60_000, 2],
+    [60_000, 2],
+    [0, 1],
+  ]);
 });
 
 test('restoreSnapshot replaces the data, and tells waits and live queries', async (t) => {
