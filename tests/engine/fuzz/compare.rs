@@ -113,35 +113,13 @@ impl Pair<'_, '_, '_> {
         let actual = actual.into_iter().map(|(_, reply)| reply);
         let actual = actual.chain(std::iter::repeat(Value::Note("no reply")));
         for ((command, expected), mut actual) in expected.iter_mut().zip(actual) {
-            if *expected != actual && !self.agree(command, expected, &mut actual) {
+            if !agree(self.catalogue, command, expected, &mut actual) {
                 let (command, expected) = (command.clone(), expected.clone());
                 return Err(Box::new(Difference { command, stage, expected, actual }));
             }
         }
         expected.retain(|(_, reply)| !reply.is_error());
         Ok(expected)
-    }
-
-    fn agree(&self, command: &Command, expected: &mut Value, actual: &mut Value) -> bool {
-        if expected.is_error() && actual.is_error() {
-            // Where Redis quotes an argument in an error, C cuts it at a zero byte.
-            if command.iter().any(|word| word.contains(&0)) {
-                let cut =
-                    |text: &[u8]| text.split(|&byte| byte == b'\'').next().map(<[u8]>::to_vec);
-                return actual.bytes().starts_with(&cut(expected.bytes()).unwrap_or_default());
-            }
-        }
-        let rule = match &*command[0] {
-            b"KEYS" => Rule::Unordered,
-            b"PEXPIRETIME" => Rule::Near(CLOCK_SLACK_MS),
-            _ => self.catalogue.rule(command),
-        };
-        rule.normalise(expected);
-        rule.normalise(actual);
-        match rule {
-            Rule::Near(slack) => are_near(expected, actual, slack),
-            _ => expected == actual,
-        }
     }
 
     /// Compares every key of every database: its type, its expiry and its value.
@@ -167,6 +145,38 @@ impl Pair<'_, '_, '_> {
         }
         Ok(())
     }
+}
+
+/// Normalises both replies by the command's rule, unless they are equal as they are.
+pub fn agree(
+    catalogue: &Catalogue,
+    command: &Command,
+    expected: &mut Value,
+    actual: &mut Value,
+) -> bool {
+    if expected == actual {
+        return true;
+    }
+    if expected.is_error() && actual.is_error() && has_zero_byte(command) {
+        let before_quote = expected.bytes().split(|&byte| byte == b'\'').next();
+        return actual.bytes().starts_with(before_quote.unwrap_or_default());
+    }
+    let rule = match &*command[0] {
+        b"KEYS" => Rule::Unordered,
+        b"PEXPIRETIME" => Rule::Near(CLOCK_SLACK_MS),
+        _ => catalogue.rule(command),
+    };
+    rule.normalise(expected);
+    rule.normalise(actual);
+    match rule {
+        Rule::Near(slack) => are_near(expected, actual, slack),
+        _ => expected == actual,
+    }
+}
+
+/// Where Redis quotes such an argument in an error, C cuts it short.
+pub fn has_zero_byte(command: &Command) -> bool {
+    command.iter().any(|word| word.contains(&0))
 }
 
 fn about(key: &[u8], text: &str) -> Command {

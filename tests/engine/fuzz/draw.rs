@@ -1,6 +1,7 @@
 //! Draws random commands from the catalogue: most well formed, some mutated.
 
 use super::catalogue::{Catalogue, Group, Template};
+use super::compare::has_zero_byte;
 use super::family::Rule;
 use super::scene::ACTORS;
 use super::syntax::Item;
@@ -94,34 +95,35 @@ impl<'a> Drawer<'a> {
 
     fn commands(&mut self) -> Vec<Command> {
         let first = self.command();
-        let blocks = self.part != Part::Scene && self.blocks(&first);
-        let catalogue = self.catalogue;
-        let ends =
-            |command: &Command| matches!(&*command[0].to_ascii_lowercase(), b"exec" | b"discard");
         // Inside a transaction a blocking command does not wait.
-        let is_bare =
-            |command: &Command| ends(command) || matches!(catalogue.rule(command), Rule::Apart);
+        let must_wrap = self.part != Part::Scene && self.blocks(&first);
         let rarity = if self.part == Part::Scene { 6 } else { 25 };
-        if !blocks && (is_bare(&first) || !self.one_in(rarity)) {
+        if !(must_wrap || self.one_in(rarity) && self.fits_transaction(&first)) {
             return vec![first];
         }
-        let mut unit = vec![vec![b"MULTI".to_vec()], first];
-        while !self.one_in(if blocks { 1 } else { 3 }) {
-            unit.extend(Some(self.command()).filter(|command| !is_bare(command)));
+        let mut commands = vec![vec![b"MULTI".to_vec()], first];
+        while !must_wrap && !self.one_in(3) {
+            commands.extend(Some(self.command()).filter(|command| self.fits_transaction(command)));
         }
-        unit.push(vec![Vec::from(if self.one_in(10) { "DISCARD" } else { "EXEC" })]);
-        unit
+        commands.push(vec![Vec::from(if self.one_in(10) { "DISCARD" } else { "EXEC" })]);
+        commands
+    }
+
+    /// A scene compares EXEC's reply as a whole, so all that is in it must be exact.
+    fn fits_transaction(&self, command: &Command) -> bool {
+        let ends_it = matches!(&*command[0].to_ascii_lowercase(), b"exec" | b"discard");
+        let is_exact =
+            || matches!(self.catalogue.rule(command), Rule::Exact) && !has_zero_byte(command);
+        !ends_it && (self.part != Part::Scene || is_exact())
     }
 
     fn is_allowed(&self, command: &Command) -> bool {
-        match (self.catalogue.rule(command), self.part) {
-            // A scene compares exactly, and at once: see `Pair::agree` and `flushes`.
-            (Rule::Exact | Rule::Apart, Part::Scene) => {
-                !flushes(command) && !command.iter().any(|word| word.contains(&0))
-            }
-            (_, Part::Scene) | (Rule::Avoid | Rule::Apart, _) => false,
-            (Rule::Alone, part) => part == Part::Alone,
-            _ => true,
+        match self.catalogue.rule(command) {
+            Rule::Avoid => false,
+            Rule::Alone => self.part == Part::Alone,
+            Rule::Apart => self.part == Part::Scene,
+            Rule::ExactReply => self.part != Part::Scene,
+            _ => self.part != Part::Scene || !flushes(command),
         }
     }
 

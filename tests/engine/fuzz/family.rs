@@ -47,7 +47,7 @@ pub enum Rule {
     Near(i64),
     /// Equal once the function has been applied to both.
     Normalised(fn(&mut Value)),
-    /// It changes what its connection is, so it runs only in a scene, where it must agree exactly.
+    /// It changes what its connection is, so it runs only in a scene. It must agree exactly.
     Apart,
     /// It writes what depends on chance or the clock, so it runs on Redlet alone, to test the log.
     Alone,

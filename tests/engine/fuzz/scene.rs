@@ -2,7 +2,8 @@
 //! WATCH. After each turn, all that every connection received must be the same on both servers.
 //! One more connection listens to keyspace events, which puts those under the same test.
 
-use super::compare::{Difference, Pair, Verdict, line};
+use super::catalogue::Catalogue;
+use super::compare::{Difference, Pair, Verdict, agree, line};
 use super::draw::Unit;
 use crate::support::{Command, Connection, Protocol, Server, Value};
 
@@ -32,14 +33,17 @@ impl<'a> Cast<'a> {
         Cast { server, protocol, connections }
     }
 
+    fn reconnect(&mut self, actor: usize) {
+        self.server.close(self.connections[actor]);
+        self.connections[actor] = self.server.open(self.protocol);
+    }
+
     /// Gives what each connection received. A unit with no commands opens its connection anew.
     fn take_turn(&mut self, unit: &Unit) -> [Vec<Value>; ACTORS + 1] {
-        let connection = &mut self.connections[unit.actor];
         if unit.commands.is_empty() {
-            self.server.close(*connection);
-            *connection = self.server.open(self.protocol);
+            self.reconnect(unit.actor);
         } else {
-            self.server.send(*connection, &unit.commands);
+            self.server.send(self.connections[unit.actor], &unit.commands);
         }
         self.server.settle();
         let mut received = self.connections.map(|connection| self.server.arrived(connection));
@@ -69,20 +73,33 @@ pub fn play<'a>(
     let mut reference = Cast::new(pair.reference.server, protocol);
     let mut subject = Cast::new(pair.subject.server, protocol);
     let (mut is_waiting, mut answered) = ([false; ACTORS + 1], Vec::new());
+    // The rule of a connection's latest command holds for its late reply too.
+    let mut latest = NAMES.map(|_| line("PING"));
     for unit in units {
         if is_waiting[unit.actor] && !unit.commands.is_empty() {
             continue;
         }
-        let (expected, actual) = (reference.take_turn(unit), subject.take_turn(unit));
-        if expected != actual {
-            let command = unit.commands.last().cloned().unwrap_or_else(|| line("close"));
-            let [expected, actual] = [expected, actual].map(by_name);
-            let stage = "what Redis sent to each connection";
-            return Err(Box::new(Difference { command, stage, expected, actual }));
-        }
+        let mut expected = reference.take_turn(unit);
         is_waiting[unit.actor] = !unit.commands.is_empty();
         for (is_waiting, replies) in is_waiting.iter_mut().zip(&expected) {
             *is_waiting &= replies.is_empty();
+        }
+        // Redis fails to wake those who wait for a key that a store gives the right type.
+        if expected[LISTENER].iter().any(|event| key_of(event, ":type_changed").is_some()) {
+            for actor in (0..ACTORS).filter(|&actor| std::mem::take(&mut is_waiting[actor])) {
+                reference.reconnect(actor);
+                subject.reconnect(actor);
+            }
+        }
+        let mut actual = subject.take_turn(unit);
+        latest[unit.actor] = unit.commands.last().cloned().unwrap_or_else(|| line("close"));
+        if !(0..NAMES.len())
+            .all(|at| all_agree(pair.catalogue, &latest[at], &mut expected[at], &mut actual[at]))
+        {
+            let command = latest[unit.actor].clone();
+            let [expected, actual] = [expected, actual].map(by_name);
+            let stage = "what Redis sent to each connection";
+            return Err(Box::new(Difference { command, stage, expected, actual }));
         }
         if let ([command], [reply, ..]) = (&unit.commands[..], &expected[unit.actor][..]) {
             answered.extend((!reply.is_error()).then_some(command));
@@ -91,12 +108,29 @@ pub fn play<'a>(
     Ok(answered)
 }
 
-/// Removes the differences that docs/compatibility.md lists for `new` and its kin.
-fn normalise_events(events: &mut Vec<Value>) {
-    let key_of = |event: &Value, name: &str| match event.items() {
+fn all_agree(
+    catalogue: &Catalogue,
+    command: &Command,
+    expected: &mut [Value],
+    actual: &mut [Value],
+) -> bool {
+    expected.len() == actual.len()
+        && expected
+            .iter_mut()
+            .zip(actual)
+            .all(|(expected, actual)| agree(catalogue, command, expected, actual))
+}
+
+/// The key of an event, if its channel ends in `name`.
+fn key_of(event: &Value, name: &str) -> Option<Value> {
+    match event.items() {
         [_, _, channel, key] if channel.bytes().ends_with(name.as_bytes()) => Some(key.clone()),
         _ => None,
-    };
+    }
+}
+
+/// Removes the differences that docs/compatibility.md lists for `new` and its kin.
+fn normalise_events(events: &mut Vec<Value>) {
     let replaced: Vec<_> =
         events.iter().filter_map(|event| key_of(event, ":overwritten")).collect();
     events.retain(|event| key_of(event, ":new").is_none_or(|key| !replaced.contains(&key)));

@@ -53,6 +53,11 @@ fn rule(call: &Call) -> Rule {
         "pttl" | "pexpiretime" => Rule::Near(5_000),
         // The engine keeps its log here, so it answers as a Redis with `appendonly` would.
         "waitaof" if call.int(1) == Some(1) => Rule::Avoid,
+        // Redis cuts the number of replicas to 32 bits.
+        "wait" if call.int(1).is_some_and(|replicas| i32::try_from(replicas).is_err()) => {
+            Rule::Avoid
+        }
+        "waitaof" if call.int(2) > Some(i32::MAX.into()) => Rule::Avoid,
         "waitaof" => Rule::Shape,
         "sort" | "sort_ro" => sort::rule(call),
         "keys" => Rule::Unordered,

@@ -93,6 +93,10 @@ fn rule(call: &Call) -> Rule {
         "xcfgset" if call.after("IDMP-DURATION").any(|at| matches!(call.int(at), Some(1..60))) => {
             Rule::Alone
         }
+        // Redis lets the count wrap round at the next XADD.
+        "xsetid" if call.after("ENTRIESADDED").any(|at| call.int(at) > Some(i64::MAX - 10_000)) => {
+            Rule::Avoid
+        }
         // Redis keeps a record that is already too old for up to a second.
         "xidmprecord" if call.words.len() == 5 && !is_future(&call.words[4]) => Rule::Alone,
         // Redis's count of added entries overflows.
