@@ -35,7 +35,7 @@ impl Redis {
         let skip = |cause: &String| {
             assert!(setting("CI").is_none(), "{cause}");
             // Not `eprintln!`, whose output the test runner hides.
-            writeln!(std::io::stderr(), "skipped: {cause}").unwrap();
+            std::io::stderr().write_all(format!("skipped: {cause}\n").as_bytes()).unwrap();
         };
         Redis::find().inspect_err(skip).ok()
     }
