@@ -120,6 +120,25 @@ test('a field named __proto__ is data', async (t) => {
   assert.equal(Object.getPrototypeOf(hash), Object.prototype);
 });
 
+test('fields that look alike stay apart', async (t) => {
+  const db = await openFor(t);
+  for (const field of ['a-z', 'a+z', 'é', Uint8Array.of(0xe9), 'Ã©', '', 'a-z']) {
+    await db.multi().del('hash').hset('hash', field, 'v').exec();
+    assert.deepEqual(await db.hgetall('hash'), { [Buffer.from(field)]: 'v' });
+  }
+});
+
+test('a request larger than the limit is refused, and so is its transaction', async (t) => {
+  const db = await openFor(t, { maxmemory: '2mb' });
+  const tooLarge = { name: 'ReplyError', message: /^OOM the request is larger/ };
+  const value = 'x'.repeat(3 << 20);
+  await assert.rejects(db.set('k', value), tooLarge);
+  await assert.rejects(db.raw(['SET', 'k', value]), tooLarge);
+  await assert.rejects(db.mget(Array(300_000).fill('')), tooLarge);
+  await assert.rejects(db.multi().set('first', 1).set('k', value).exec(), { message: /^EXECABORT/ });
+  assert.equal(await db.dbsize(), 0);
+});
+
 test('an integer is a number while that is exact, and then a bigint', async (t) => {
   const db = await openFor(t);
   const safe = [2 ** 31, -(2 ** 31) - 1, 2 ** 53 - 1, 1 - 2 ** 53, -5];

@@ -13,6 +13,7 @@
 //! to a run of bytes behind a header; that is the reason for the `unsafe` here.
 
 use super::{DataType, Kind, Value};
+use crate::resp::copy::copy_bytes;
 use crate::resp::{Error, Result, parse_i64};
 use crate::types::Keyed;
 use std::alloc::{self, Layout};
@@ -140,9 +141,7 @@ impl Entry {
         let fits = self.shape() & OBJECT == 0 && string_len(self.shape()) == string.len();
         if fits {
             // SAFETY: the old string is as long, and `&mut self` shows that nothing borrows it.
-            unsafe {
-                self.byte(self.string_at()).copy_from_nonoverlapping(string.as_ptr(), string.len())
-            };
+            unsafe { copy_bytes(string, self.byte(self.string_at())) };
         }
         fits
     }

@@ -39,7 +39,7 @@ pub trait Outcome {
 impl Keyspace {
     #[inline(always)]
     pub fn place<'a>(&'a mut self, key: &'a [u8]) -> Place<'a> {
-        let slot = self.locate(key).inspect(|&slot| self.touch(slot));
+        let slot = self.locate_for_use(key);
         Place { db: self, key, slot }
     }
 
@@ -125,7 +125,10 @@ impl Place<'_> {
         if !overwritten {
             self.put(Entry::with_string(self.key, string, deadline.is_some()));
         }
-        self.schedule(Timer::Key, deadline);
+        // Most strings never had a deadline, and have no room for one.
+        if deadline.is_some() || self.entry().is_some_and(|entry| entry.timers().is_some()) {
+            self.schedule(Timer::Key, deadline);
+        }
         self.record(Event::of(Class::STRING, event));
         if let Ttl::At(_) = ttl {
             self.record(Event::generic("expire"));

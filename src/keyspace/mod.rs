@@ -125,7 +125,7 @@ impl Keyspace {
 
     /// As `read`, for a value of any type.
     pub fn lookup(&mut self, key: &[u8]) -> Option<&Entry> {
-        let slot = self.locate(key).inspect(|&slot| self.touch(slot));
+        let slot = self.locate_for_use(key);
         self.count_read(key, slot.is_some());
         slot.map(|slot| self.entry(slot))
     }
@@ -243,6 +243,13 @@ impl Keyspace {
             .timers()
             .is_some_and(|[key, fields]| key.get() & fields.get() != entry::NO_TIMER);
         if timed { self.expire(slot, key, usize::MAX) } else { Some(slot) }
+    }
+
+    #[inline(always)]
+    fn locate_for_use(&mut self, key: &[u8]) -> Option<Slot> {
+        let slot = self.locate(key)?;
+        self.touch(slot);
+        Some(slot)
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! The wire protocol, the reply sink, and the syntax of numbers and patterns.
 
+pub mod copy;
 mod error;
 mod float;
 pub mod frame;

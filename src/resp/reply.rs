@@ -282,7 +282,7 @@ impl Reply {
     fn string(&mut self, tag: Tag, bytes: &[u8]) {
         if self.has_room(1, bytes.len()) {
             self.tape.tokens.push([tag as u32, bytes.len() as u32]);
-            self.tape.bytes.extend_from_slice(bytes);
+            super::copy::append(&mut self.tape.bytes, bytes);
         }
     }
 }

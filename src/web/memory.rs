@@ -4,22 +4,14 @@
 //! reads the reply from the engine's own tape. The window, at a fixed address, says where both are.
 
 use super::host::{self, Clock};
-use crate::engine::{
-    ClientId, ClientKind, Engine, Message, Output, Request, Status, Ticket, attention,
-};
+use super::request::{Runner, refuse};
+use crate::engine::{ClientId, ClientKind, Engine, Message, Output, Status, Ticket, attention};
+use crate::resp::Tape;
 use crate::resp::frame::Reader;
-use crate::resp::{Error, Protocol, Tape};
 use wasm_bindgen::prelude::*;
 
 /// The size of the request buffer, but while it holds a larger request.
 pub const REQUEST_BYTES: usize = 64 * 1024;
-/// Up to this many arguments are listed on the stack.
-const FEW_ARGS: usize = 8;
-
-/// In place of a command's number: the frame starts with its name.
-pub const BY_NAME: u32 = 0xffff;
-/// Added to a command's number to ask for RESP3.
-pub const RESP3: u32 = 0x1_0000;
 
 /// Beside the bits of [`attention`]: the request has no reply yet.
 pub const WAITING: u32 = 8;
@@ -65,6 +57,7 @@ pub struct MemoryEngine {
     engine: Engine,
     window: Box<Window>,
     request: Vec<u8>,
+    runner: Runner,
     /// The output in the window, kept until JavaScript asks for the next.
     shown: Option<Output>,
     /// When JavaScript was last told to tick.
@@ -77,9 +70,9 @@ impl MemoryEngine {
     #[wasm_bindgen(constructor)]
     pub fn new(maxmemory: f64, clock: Option<Clock>) -> Self {
         let engine = Engine::new(host::engine_options(maxmemory, clock));
-        let (window, request) = Default::default();
+        let (window, request, runner) = Default::default();
         let mut this =
-            Self { engine, window, request, shown: None, alarm: i64::MAX, seeded: false };
+            Self { engine, window, request, runner, shown: None, alarm: i64::MAX, seeded: false };
         this.renew_request();
         this
     }
@@ -96,23 +89,15 @@ impl MemoryEngine {
         self.engine.disconnect(client);
     }
 
-    /// Lengthens the request buffer, and keeps what it holds. A refusal is the client's reply, and
-    /// dooms its transaction as any refused command does.
+    /// Lengthens the request buffer, and keeps what it holds. A refusal is shown as a reply.
     pub fn reserve(&mut self, client: ClientId, size: f64) -> bool {
         let limit = self.engine.request_limit();
-        let cx = self.engine.context();
         let len = (size as usize).max(self.request.len().saturating_mul(2).min(limit));
         if len > limit
             || self.request.try_reserve_exact(len.saturating_sub(self.request.len())).is_err()
         {
-            if let Some(transaction) =
-                cx.find_client(client).and_then(|client| client.transaction.as_mut())
-            {
-                transaction.aborted = true;
-            }
-            cx.reply.clear();
-            cx.fail(cx.reply.mark(), &Error::RequestTooLarge, "");
-            self.window.show(cx.reply.tape());
+            refuse(&mut self.engine, client);
+            self.window.show(self.engine.reply().tape());
             return false;
         }
         self.request.resize(len, 0);
@@ -123,7 +108,7 @@ impl MemoryEngine {
     /// Runs the frame in the request buffer, and shows its reply. Gives what else is to be done, as bits.
     pub fn execute(&mut self, client: ClientId, operation: u32, ticket: Ticket) -> u32 {
         self.prepare();
-        let status = run_frame(&mut self.engine, client, operation, ticket, &self.request);
+        let status = self.runner.run(&mut self.engine, client, operation, ticket, &self.request);
         let todo = self.finish() | if status == Status::Waiting { WAITING } else { 0 };
         self.window.show(self.engine.reply().tape());
         todo
@@ -237,34 +222,4 @@ impl MemoryEngine {
         let buffers = &mut self.engine.context().server.host_buffers;
         *buffers = *buffers + self.request.len() - before[1];
     }
-}
-
-#[inline(always)]
-pub(super) fn run_frame(
-    engine: &mut Engine,
-    client: ClientId,
-    operation: u32,
-    ticket: Ticket,
-    frame: &[u8],
-) -> Status {
-    let number = (operation & BY_NAME) as usize;
-    let name = engine.command_name(number);
-    let protocol = if operation & RESP3 == 0 { Protocol::Resp2 } else { Protocol::Resp3 };
-    let mut reader = Reader(frame);
-    let given = usize::from(name.is_some());
-    // An argument takes at least a byte, so a wrong count cannot ask for much memory.
-    let count = given + (reader.varint().unwrap_or(0) as usize).min(frame.len());
-    let (mut few, mut many) = ([name.unwrap_or_default().as_bytes(); FEW_ARGS], Vec::new());
-    let args = if count <= FEW_ARGS {
-        &mut few[..count]
-    } else if many.try_reserve_exact(count).is_ok() {
-        many.resize(count, few[0]);
-        &mut many[..]
-    } else {
-        &mut []
-    };
-    for arg in args.iter_mut().skip(given) {
-        *arg = reader.bytes().unwrap_or_default();
-    }
-    engine.execute(client, Request { command: name.map(|_| number), args, protocol, ticket })
 }

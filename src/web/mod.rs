@@ -1,7 +1,9 @@
 //! What JavaScript calls, and what the engine takes from it.
 
 mod host;
+mod memcmp;
 mod memory;
+mod request;
 mod tabs;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,8 @@
 //! Drives the binding as JavaScript does: through the addresses in the window.
 
 use super::host::Clock;
-use super::memory::{BY_NAME, MOVED, MemoryEngine, REQUEST_BYTES, RESP3, WAITING, Window, output};
+use super::memory::{MOVED, MemoryEngine, REQUEST_BYTES, WAITING, Window, output};
+use super::request::{BY_NAME, RESP3};
 use crate::engine::{ClientId, attention, registry};
 use crate::resp::{Tape, frame, write_resp};
 use js_sys::{Function, Object, Reflect};

@@ -3,7 +3,7 @@
  * push `id` once, when one of its keys next changes or expires. The query then runs again.
  */
 import { AS_BYTES, AS_TEXT } from '../engine/decode.js';
-import { encodeFrame } from '../engine/frame.js';
+import { checkArguments } from '../engine/frame.js';
 import { COMMAND_NAMES, READ_ONLY } from '../generated/names.js';
 import { blame, type Command, commandNamed, flatten } from './command.js';
 import { soon } from './emitter.js';
@@ -41,7 +41,7 @@ export class LiveQuery<T> implements Live<T> {
       throw new TypeError(`live() takes a read-only command, and '${name}' is not one`);
     }
     // Checked here, so that an error counts the arguments as the caller does.
-    encodeFrame(this.query.name, this.args);
+    checkArguments(this.query.name, this.args);
     this.start();
     // An engine in this thread has answered already. Code that is tested on one should meet the loading state too.
     soon(() => {

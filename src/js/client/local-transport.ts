@@ -1,5 +1,6 @@
 /** A connection to an engine in this thread. Beside the transport's methods it has `call`, which copies nothing. */
 import { Alarm, LONGEST_DELAY } from '../engine/alarm.js';
+import type { Shape } from '../engine/decode.js';
 import { invalidArgument } from '../engine/frame.js';
 import { BY_NAME, type Instance, RESP3 } from '../engine/instance.js';
 import { type Command, flatten } from './command.js';
@@ -43,7 +44,7 @@ export class LocalTransport implements Transport {
   }
 
   /** Runs a command, and gives its reply or throws its error. After `WAITING`, call `wait` or `cancel`. */
-  call(command: Command, args: readonly unknown[], shape: number, ticket: number): unknown {
+  call(command: Command, args: readonly unknown[], shape: Shape, ticket: number): unknown {
     const { instance } = this;
     if (this.#write(command, args) >= 0) this.#writeFlattened(command, args);
     if (!instance.execute(this.#client, command.number, ticket)) return WAITING;

@@ -43,6 +43,9 @@ export interface Pipeline<Int = number, Outcome = Results>
 /** A transaction's `exec()` gives `null` if a watched key changed. */
 export type Transaction<Int = number> = Pipeline<Int, Results | null>;
 
+const MULTI = /* @__PURE__ */ commandNamed('multi');
+const EXEC = /* @__PURE__ */ commandNamed('exec');
+
 class Step implements Call {
   readonly command: Command;
   readonly args: unknown[];
@@ -90,13 +93,13 @@ class Batch {
   }
 
   beginTransaction(args: unknown[]): void {
-    this.add(commandNamed('multi'), args);
+    this.add(MULTI, args);
     if (this.transactionStart < 0) this.transactionStart = this.steps.length;
   }
 
   endTransaction(args: unknown[]): void {
     const queued = this.steps.slice(this.transactionStart).filter(isQueued);
-    this.add(commandNamed('exec'), args).queued = queued.map((step) => step.command.shape);
+    this.add(EXEC, args).queued = queued.map((step) => step.command.shape);
     this.transactionStart = -1;
   }
 
@@ -106,7 +109,7 @@ class Batch {
       this.#done = () => resolve(this.steps.map((step) => step.outcome!));
       try {
         if (this.steps.length === 0) resolve([]);
-        else session.send(this.steps);
+        else session.sendBatch(this.steps);
       } catch (error) {
         // On a closed client each command fails, as in ioredis. A bad argument fails the whole.
         if (session.isOpen) reject(error);
@@ -135,7 +138,8 @@ class Batch {
 }
 
 /** Inside a transaction Redis answers these at once, so they have no place in EXEC's reply. */
-const isQueued = ({ command }: Step): boolean => !/^(multi|watch)$/i.test(command.name);
+const isQueued = ({ command }: Step): boolean =>
+  command !== MULTI && !(command.name.length === 5 && /multi|watch/i.test(command.name));
 
 export class PipelineBuilder {
   private readonly batch = new Batch();

@@ -1,6 +1,6 @@
 /** One connection's calls: it sends them, and matches replies to them. The user never sees it. */
 import { AS_BIGINT, AS_TEXT, decodeTape, type Shape } from '../engine/decode.js';
-import { encodeFrame } from '../engine/frame.js';
+import { checkArguments, encodeFrame } from '../engine/frame.js';
 import type { Tape } from '../engine/tape.js';
 import { blame, type Command, flatten, takeCallback, takeCommand, withCallback } from './command.js';
 import { soon } from './emitter.js';
@@ -110,6 +110,25 @@ export class Session implements Receiver {
     return batch[0].ticket;
   }
 
+  /** As `send`. For an engine in this thread it skips the frames, which cost more than the commands. */
+  sendBatch(calls: readonly Call[]): void {
+    if (this.#local === undefined) {
+      this.send(calls);
+      return;
+    }
+    for (const { command, args } of calls) checkArguments(command.name, args);
+    for (const call of calls) {
+      try {
+        const local = this.#local ?? this.local('A batch');
+        const reply = local.call(call.command, call.args, this.#shapeOf(call), this.#ticket);
+        if (reply === WAITING) this.#keep(local, call);
+        else call.resolve(reply);
+      } catch (error) {
+        call.reject(blame(error as Error, call.command, call.args));
+      }
+    }
+  }
+
   cancel(ticket: number): void {
     if (this.#calls.has(ticket)) this.#transport?.cancel(ticket);
   }
@@ -176,11 +195,13 @@ export class Session implements Receiver {
   }
 
   #wait(local: LocalTransport, command: Command, args: unknown[]): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      const ticket = this.#takeTicket();
-      this.#calls.set(ticket, { command, args, resolve, reject });
-      local.wait(ticket);
-    });
+    return new Promise((resolve, reject) => this.#keep(local, { command, args, resolve, reject }));
+  }
+
+  #keep(local: LocalTransport, call: Call): void {
+    const ticket = this.#takeTicket();
+    this.#calls.set(ticket, call);
+    local.wait(ticket);
   }
 
   #shapeOf({ command, queued }: Call): Shape {

@@ -69,7 +69,9 @@ class Decoder {
     if (tag === Tag.ERROR) throw this.#plain(AS_TEXT);
     if (typeof shape === 'number') return shape & AS_RAW ? this.#raw(shape) : this.#shaped(shape);
     if (tag !== Tag.ARRAY) return this.#plain(AS_TEXT);
-    return Array.from({ length: this.#next() }, (_, i) => this.#shaped(shape[i] ?? AS_TEXT));
+    const replies = new Array(this.#next());
+    for (let i = 0; i < replies.length; i++) replies[i] = this.#shaped(shape[i] ?? AS_TEXT);
+    return replies;
   }
 
   /** Takes a token, and gives its value. */
@@ -119,7 +121,7 @@ class Decoder {
   #record(flags: number): Record<string, unknown> {
     const record: Record<string, unknown> = {};
     for (let left = this.#next(); left > 0; left -= 2) {
-      const field = this.#strings.text(this.#next());
+      const field = this.#strings.field(this.#next());
       const value = this.#plain(flags);
       if (field !== '__proto__') record[field] = value;
       else Object.defineProperty(record, field, { value, writable: true, enumerable: true, configurable: true });

@@ -2,7 +2,7 @@
  * A request as the engine reads it: a count, then the length and bytes of each argument. Numbers
  * are LEB128, and may be padded, so that a length can be filled in after its string is written.
  */
-import { encodeText, encodeTextInto, SHORT_TEXT } from './text.js';
+import { encodeText, encodeTextInto, requireWellFormed, SHORT_TEXT } from './text.js';
 
 /** The size of a writer's buffer, which only a larger request replaces. */
 export const FRAME_BYTES = 64 * 1024;
@@ -94,7 +94,7 @@ export class FrameWriter {
   }
 
   #rare(value: unknown): boolean {
-    if (typeof value === 'bigint' || typeof value === 'boolean') {
+    if (isPrinted(value)) {
       this.text(`${value}`);
       return true;
     }
@@ -122,6 +122,10 @@ export class FrameWriter {
   }
 }
 
+function isPrinted(value: unknown): value is number | bigint | boolean {
+  return typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean';
+}
+
 /** The name in `[object Name]`. Unlike `instanceof`, it holds for a value from another realm, as under Jest. */
 export function classOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
@@ -141,6 +145,15 @@ export function invalidArgument(name: string, args: readonly unknown[], index: n
   const value = args[index];
   const found = value == null ? `${value}` : `of type ${classOf(value)}`;
   return new TypeError(`Argument ${index + 1} of '${name}' is ${found}: expected a string, a number or bytes`);
+}
+
+/** Throws what writing the arguments would throw. */
+export function checkArguments(name: string, args: readonly unknown[]): void {
+  for (let i = 0; i < args.length; i++) {
+    const value = args[i];
+    if (typeof value === 'string') requireWellFormed(value);
+    else if (!isPrinted(value) && !asBytes(value)) throw invalidArgument(name, args, i);
+  }
 }
 
 let scratch: Uint8Array | undefined;

@@ -12,6 +12,13 @@ const LONG_STRING = 512;
 
 const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
 
+/**
+ * Recent names of fields. A new string must be hashed and interned before it can name a property,
+ * which costs more than decoding it; hashes mostly repeat a few names.
+ */
+const recentFields: (string | undefined)[] = new Array(256).fill(undefined);
+const LONGEST_RECENT_FIELD = 32;
+
 export class Strings {
   readonly #bytes: Uint8Array;
   readonly #end: number;
@@ -48,6 +55,22 @@ export class Strings {
     return this.#oneToOne ? this.#window.substring(start - this.#byte, end - this.#byte) : this.#cut(start, end);
   }
 
+  /** As `text`, for a string that will name a property. */
+  field(length: number): string {
+    if (length === 0 || length > LONGEST_RECENT_FIELD) return this.text(length);
+    const bytes = this.#bytes;
+    const start = this.#at;
+    const slot = (length * 43 + bytes[start] * 11 + bytes[start + length - 1]) & 255;
+    const recent = recentFields[slot];
+    if (recent?.length === length && spells(recent, bytes, start)) {
+      this.#at += length;
+      return recent;
+    }
+    const field = this.text(length);
+    if (field.length === length) recentFields[slot] = field;
+    return field;
+  }
+
   #openWindow(start: number): void {
     let end = Math.min(start + WINDOW_BYTES, this.#end);
     for (let i = 0; i < 3 && this.#splitsCharacter(end); i++) end--;
@@ -80,4 +103,9 @@ export class Strings {
     this.#char = char;
     return char;
   }
+}
+
+function spells(text: string, bytes: Uint8Array, start: number): boolean {
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) !== bytes[start + i]) return false;
+  return true;
 }

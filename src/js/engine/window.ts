@@ -1,6 +1,7 @@
 /** Views of the engine's memory, and of the window in which it says where things are (`src/web/memory.rs`). */
-import { decode, type Shape } from './decode.js';
-import type { Tape } from './tape.js';
+import { AS_TEXT, decode, type Shape } from './decode.js';
+import { BULK, type Tape } from './tape.js';
+import { decodeWords } from './text.js';
 
 const TOKENS = 0;
 const BYTES = 2;
@@ -55,15 +56,14 @@ export class EngineWindow {
   /** Decodes the tape where it lies. */
   decode(shape: Shape): unknown {
     const words = this.#words;
+    const at = words[this.#at + TOKENS] >>> 2;
     const start = words[this.#at + BYTES];
-    return decode(
-      words,
-      words[this.#at + TOKENS] >>> 2,
-      this.#bytes,
-      start,
-      start + words[this.#at + BYTES + 1],
-      shape,
-    );
+    const length = words[this.#at + BYTES + 1];
+    if (words[at] === BULK && shape === AS_TEXT && length <= 16 && (start & 3) === 0) {
+      const text = decodeWords(words, start >>> 2, length);
+      if (text !== undefined) return text;
+    }
+    return decode(words, at, this.#bytes, start, start + length, shape);
   }
 
   #span(field: number): Uint8Array {

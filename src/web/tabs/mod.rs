@@ -5,7 +5,8 @@ mod signal;
 mod store;
 mod sys;
 
-use super::memory::{BY_NAME, REQUEST_BYTES, Window, run_frame, span};
+use super::memory::{REQUEST_BYTES, Window, span};
+use super::request::{BY_NAME, Runner};
 use crate::commands::flags::{BLOCKING, READONLY};
 use crate::engine::{Ticket, attention};
 use crate::journal::Options;
@@ -30,6 +31,7 @@ pub struct TabNode {
     node: Node<Browser>,
     window: Box<Window>,
     request: Vec<u8>,
+    runner: Runner,
     /// The event in the window, kept until JavaScript asks for the next, and its client.
     shown: Option<(PeerId, Event)>,
 }
@@ -45,7 +47,7 @@ impl TabNode {
         let node = Node::new(browser, OPTIONS, cfg!(feature = "lua"), super::host::random());
         let request = vec![0; REQUEST_BYTES];
         let window = Box::new(Window { request: span(&request), ..Window::default() });
-        Self { node, window, request, shown: None }
+        Self { node, window, request, runner: Runner::default(), shown: None }
     }
 
     pub fn window(&self) -> *const Window {
@@ -94,7 +96,7 @@ impl TabNode {
             return read::DECLINED;
         }
         engine.reply().clear();
-        run_frame(engine, client, operation, 0, &self.request);
+        self.runner.run(engine, client, operation, 0, &self.request);
         self.window.show(engine.reply().tape());
         if engine.attention() & !attention::EFFECTS == 0 {
             read::REPLIED
