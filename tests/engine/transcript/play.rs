@@ -58,6 +58,7 @@ impl<'a> Stage<'a> {
             }
             Action::Send(request) => {
                 awaited = self.send(request);
+                self.server.sleep(request.wait);
                 sender = Some(request);
             }
         }

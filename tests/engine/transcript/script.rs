@@ -29,6 +29,8 @@ pub struct Request {
     pub repeated: bool,
     /// Whether the reply is written by hand, and Redis never sees the command.
     pub ours: bool,
+    /// How long to let pass before the replies are taken.
+    pub wait: Duration,
     markers: Vec<Marker>,
 }
 
@@ -120,6 +122,7 @@ fn parse_request(connection: &str, mut words: &[Word]) -> Result<Request, &'stat
         let amount = |default| value.map_or(Some(default), number).ok_or("a bad number");
         match name {
             b"for" => rounds = range(value)?,
+            b"wait" => request.wait = Duration::from_millis(amount(100)? as u64),
             b"ours" => request.ours = true,
             b"unordered" => request.markers.push(Marker::Sort { depth: amount(0)?, width: 1 }),
             b"pairs" => request.markers.push(Marker::Sort { depth: amount(0)?, width: 2 }),

@@ -64,7 +64,6 @@ pub const FAMILY: Family = Family {
     // Their sentences are Redlet's own.
     left_out: &["xgroup|help", "xinfo|help"],
     rule,
-    ..Family::DEFAULT
 };
 
 /// Every time that the clock gives is between these.
