@@ -22,8 +22,9 @@ export const VARIANTS: Variant[] = [
   { name: 'slim', folder: `${GENERATED}/slim`, file: 'redlet-slim.wasm', cargoFlags: ['--no-default-features'] },
 ];
 
-const WASM_OPT = ['-O3', '--converge', '--strip-debug', '--strip-producers', '--strip-target-features'];
-const RECIPE = ['wasm', 'glue', 'embed', '../../src/js/entries/wasm-text'].map((name) => `scripts/build/${name}.ts`);
+const WASM_OPT = ['-O3', '--strip-debug', '--strip-producers', '--strip-target-features'];
+/** The files that decide what is made of cargo's output. */
+const RECIPE = ['scripts/build/{wasm,glue,embed}.ts', 'src/js/entries/wasm-text.ts'];
 const OUTPUTS = ['redlet.wasm', 'wasm-text.js', 'wasm-text.d.ts', 'glue.js', 'glue.d.ts'];
 
 /** A quick build compiles the first variant alone, and lets it stand in for the others. */
@@ -45,7 +46,7 @@ function buildVariant({ cargoFlags }: Variant, mode: Mode): string {
   const flags = mode === 'release' ? [...cargoFlags, '--release'] : cargoFlags;
   run('cargo', ['rustc', '--lib', '--crate-type', 'cdylib', '--target', WASM_TARGET, ...flags]);
   const compiled = `target/${WASM_TARGET}/${mode === 'release' ? 'release' : 'debug'}/redlet.wasm`;
-  const folder = `target/package/${mode}-${digest([compiled, ...RECIPE])}`;
+  const folder = `target/package/${mode}-${digest([compiled, ...globSync(RECIPE).sort()])}`;
   if (OUTPUTS.every((file) => existsSync(`${folder}/${file}`))) return folder;
 
   run('wasm-bindgen', [compiled, '--target', 'web', '--omit-default-module-path', '--out-dir', folder]);

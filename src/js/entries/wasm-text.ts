@@ -9,9 +9,9 @@
 
 /**
  * Printable ASCII, which survives any minifier and any charset, less what a string or an inline script would
- * have to escape.
+ * have to escape. The last two are the leads: brotli gives each of them a context of its own, which saves 1 kB.
  */
-export const ALPHABET = ' !#%&()*+,-./0123456789:;=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_abcdefghijklmnopqrstuvwxyz{|}~';
+export const ALPHABET = ' !#%&()*+,-/0123456789:;>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_abcdefghijklmnopqrstuvwxyz{|}~.=';
 export const SINGLES = 87;
 
 export function decodeWasmText(text: string): Uint8Array<ArrayBuffer> {
