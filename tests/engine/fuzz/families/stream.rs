@@ -57,6 +57,8 @@ pub const FAMILY: Family = Family {
         "XREADGROUP GROUP group consumer [COUNT count] [CLAIM min-idle-time] STREAMS key '>'",
         "XREADGROUP GROUP group consumer [COUNT count] STREAMS key <'>' | {0..12}>",
         "XREAD [COUNT count] STREAMS key <id | '+'>",
+        "XREAD BLOCK 0 STREAMS key <$ | '+' | id>",
+        "XREADGROUP GROUP group consumer BLOCK 0 [CLAIM min-idle-time] STREAMS key '>'",
         "XPENDING key group - + 1000 [consumer]",
         "XGROUP CREATE key group <0 | $> MKSTREAM",
     ],
@@ -88,7 +90,7 @@ fn rule(call: &Call) -> Rule {
         {
             Rule::Avoid
         }
-        _ if ["CLAIM", "IDLE"].into_iter().any(follows) => Rule::Alone,
+        _ if ["CLAIM", "IDLE", "BLOCK"].into_iter().any(follows) => Rule::Alone,
         "xcfgset" if call.after("IDMP-DURATION").any(|at| matches!(call.int(at), Some(1..60))) => {
             Rule::Alone
         }
@@ -98,10 +100,6 @@ fn rule(call: &Call) -> Rule {
         }
         // Redis keeps a record that is already too old for up to a second.
         "xidmprecord" if call.words.len() == 5 && !is_future(&call.words[4]) => Rule::Alone,
-        // Redis's count of added entries overflows.
-        "xsetid" if call.after("ENTRIESADDED").any(|at| call.int(at) > Some(i64::MAX - 1000)) => {
-            Rule::Avoid
-        }
         // Once the last ID goes back, `*` gives an earlier ID again unless the clock has ticked.
         "xsetid" if call.words.get(2).is_some_and(|id| !is_future(id)) => Rule::Alone,
         // Only Redis keeps a node in which MINID leaves nothing but deleted entries.
