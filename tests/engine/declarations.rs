@@ -34,6 +34,29 @@ fn without_notes(part: &Value) -> Value {
 }
 
 #[test]
+fn the_docs_account_for_each_of_redis_s_commands() {
+    let Some(redis) = Redis::find_or_skip() else { return };
+    let (mut redis, mut redlet) = (redis.start(), subject());
+    let (theirs, ours) = (redis.connect(), redlet.connect());
+    let page = include_str!("../../docs/compatibility.md");
+    let section = |title| page.split("\n#").find(|section| section.starts_with(title)).unwrap();
+    for info in redis.call(theirs, &[b"COMMAND"]).items() {
+        let name = String::from_utf8_lossy(info.items()[0].bytes()).to_uppercase();
+        let is_declared = declared().any(|known| known.command.name.eq_ignore_ascii_case(&name));
+        let lists = |title| section(title).split_whitespace().any(|word| word == name);
+        assert_eq!(
+            (lists("## Supported"), lists("## Not supported")),
+            (is_declared, !is_declared),
+            "{name}"
+        );
+        if !is_declared {
+            let refusal = redlet.call(ours, &[name.as_bytes()]).to_string();
+            assert!(refusal.contains("Redlet does not support"), "{refusal}");
+        }
+    }
+}
+
+#[test]
 fn match_redis() {
     let Some(redis) = Redis::find_or_skip() else { return };
     let mut servers =
