@@ -10,16 +10,22 @@ export const GENERATED = 'src/js/generated';
 type Mode = 'release' | 'quick';
 
 interface Variant {
-  name: string;
   folder: string;
   /** The file name of the raw wasm in dist/. */
   file: string;
   cargoFlags: string[];
+  /** Cargo keeps one cdylib in a target folder, so variants that shared one would be compiled again on every build. */
+  target: string;
 }
 
 export const VARIANTS: Variant[] = [
-  { name: 'full', folder: GENERATED, file: 'redlet.wasm', cargoFlags: ['--all-features'] },
-  { name: 'slim', folder: `${GENERATED}/slim`, file: 'redlet-slim.wasm', cargoFlags: ['--no-default-features'] },
+  { folder: GENERATED, file: 'redlet.wasm', cargoFlags: ['--all-features'], target: 'target' },
+  {
+    folder: `${GENERATED}/slim`,
+    file: 'redlet-slim.wasm',
+    cargoFlags: ['--no-default-features'],
+    target: 'target/slim',
+  },
 ];
 
 const WASM_OPT = ['-O3', '--strip-debug', '--strip-producers', '--strip-target-features'];
@@ -42,10 +48,10 @@ export function buildWasm(mode: Mode): void {
 }
 
 /** Returns the folder of the outputs. It is named after their inputs, so the slow steps never run twice. */
-function buildVariant({ cargoFlags }: Variant, mode: Mode): string {
+function buildVariant({ cargoFlags, target }: Variant, mode: Mode): string {
   const flags = mode === 'release' ? [...cargoFlags, '--release'] : cargoFlags;
-  run('cargo', ['rustc', '--lib', '--crate-type', 'cdylib', '--target', WASM_TARGET, ...flags]);
-  const compiled = `target/${WASM_TARGET}/${mode === 'release' ? 'release' : 'debug'}/redlet.wasm`;
+  run('cargo', ['rustc', '--lib', '--crate-type', 'cdylib', '--target', WASM_TARGET, '--target-dir', target, ...flags]);
+  const compiled = `${target}/${WASM_TARGET}/${mode === 'release' ? 'release' : 'debug'}/redlet.wasm`;
   const folder = `target/package/${mode}-${digest([compiled, ...globSync(RECIPE).sort()])}`;
   if (OUTPUTS.every((file) => existsSync(`${folder}/${file}`))) return folder;
 
