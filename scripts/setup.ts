@@ -76,6 +76,17 @@ export function installSystemPackages(names: string[]): void {
   }
 }
 
+/** Lua is C. scripts/lua/compile.rs takes the compiler from REDLET_CLANG. */
+export function needClang(): void {
+  const fits = (program: string) =>
+    Number(/clang version (\d+)/.exec(probe(program, ['--version']) ?? '')?.[1]) >= 20 &&
+    probe(program, ['--print-targets'])?.includes('wasm32');
+  const names = ['clang-22', 'clang-21', 'clang-20', 'clang', '/opt/homebrew/opt/llvm/bin/clang'];
+  const found = process.env.REDLET_CLANG ?? names.find(fits);
+  if (found === undefined) installSystemPackages(['clang-22']);
+  process.env.REDLET_CLANG = found ?? 'clang-22';
+}
+
 export function needBrowsers(): void {
   const has = (variable: string, programs: string[]) =>
     process.env[variable] || programs.some((program) => probe(program, ['--version']));

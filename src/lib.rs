@@ -12,6 +12,8 @@ pub mod connection;
 
 pub mod commands;
 
+pub mod script;
+
 pub mod engine;
 
 pub mod journal;

@@ -1,6 +1,6 @@
 /** Compiles the engine, and leaves each variant in src/js/generated/ as redlet.wasm, wasm-text.js and glue.js. */
 import { cpSync, existsSync, globSync, readFileSync, rmSync } from 'node:fs';
-import { needWasmBindgen, needWasmTarget, WASM_TARGET } from '../setup.ts';
+import { needClang, needWasmBindgen, needWasmTarget, WASM_TARGET } from '../setup.ts';
 import { digest, readText, run, write } from '../shell.ts';
 import { wasmTextModule } from './embed.ts';
 import { glueFactory, glueTypes } from './glue.ts';
@@ -37,6 +37,7 @@ const OUTPUTS = ['redlet.wasm', 'wasm-text.js', 'wasm-text.d.ts', 'glue.js', 'gl
 export function buildWasm(mode: Mode): void {
   needWasmTarget();
   needWasmBindgen();
+  needClang();
   const standIn = mode === 'quick' ? buildVariant(VARIANTS[0], mode) : undefined;
   const made = VARIANTS.map((variant) => standIn ?? buildVariant(variant, mode));
   VARIANTS.forEach(({ folder }, index) => {

@@ -37,6 +37,7 @@ pub struct Server {
     /// The source of each function library. It is stored with the keys.
     pub libraries: Vec<Vec<u8>>,
     pub persistence: Persistence,
+    pub scripting: Scripting,
     pub pause: Option<Pause>,
     /// What the running command waits for, in place of a reply.
     pub block: Option<Block>,
@@ -45,6 +46,33 @@ pub struct Server {
     /// The bytes that the host holds in wasm memory for requests and storage.
     pub host_buffers: usize,
     pub started_at: i64,
+}
+
+/// What the module `script` keeps between commands, and shares with the others.
+pub struct Scripting {
+    /// Made on first use. Only `script` knows the type.
+    pub interpreters: Option<Box<dyn std::any::Any>>,
+    /// The bytes that they hold. As in Redis, these do not count against `maxmemory`.
+    pub heap_size: usize,
+    /// Whether `libraries` have changed since they were compiled.
+    pub libraries_changed: bool,
+    pub running: bool,
+    pub max_steps: i64,
+    pub max_memory: usize,
+}
+
+impl Scripting {
+    /// `maxmemory` is that setting's default, which tells how much room the runtime has.
+    pub fn new(maxmemory: usize) -> Self {
+        Self {
+            interpreters: None,
+            heap_size: 0,
+            libraries_changed: false,
+            running: false,
+            max_steps: 1_000_000_000,
+            max_memory: (maxmemory / 4).max(16 << 20),
+        }
+    }
 }
 
 /// CLIENT PAUSE.
@@ -98,7 +126,10 @@ impl Context {
     #[inline(always)]
     pub fn measure_memory(&mut self) {
         let storage = self.db.log.heap_size() + self.db.capture_buffer_size();
-        self.db.memory.buffers = self.reply.heap_size() + self.server.host_buffers + storage;
+        self.db.memory.buffers = self.reply.heap_size()
+            + self.server.host_buffers
+            + self.server.scripting.heap_size
+            + storage;
     }
 
     /// Whether a command that may take `bytes` can run, once the policy has evicted what it may.

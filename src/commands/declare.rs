@@ -36,6 +36,11 @@ impl Command {
         self.flags & flags != 0
     }
 
+    /// Whether it writes, publishes, or may update a cached count.
+    pub fn has_effects(&self) -> bool {
+        self.is(flags::WRITE) || matches!(self.name, "publish" | "spublish" | "pfcount")
+    }
+
     #[inline(always)]
     pub fn takes(&self, arguments: usize) -> bool {
         if self.arity < 0 {

@@ -31,7 +31,7 @@ mod transactions;
 mod zset;
 
 pub use containers::{help, needs_subcommand, reply_flags, subcommand_arity};
-pub use context::{Context, Pause, Server};
+pub use context::{Context, Pause, Scripting, Server};
 #[cfg(not(target_family = "wasm"))]
 pub use declare::Docs;
 pub(crate) use declare::command;

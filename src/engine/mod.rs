@@ -13,12 +13,13 @@ pub use crate::connection::{ClientId, ClientKind, Message, Output, Ticket};
 pub use dispatch::{Request, Status};
 
 use crate::commands::server::{Config, SlowLog};
-use crate::commands::{self, Context, Registry, Server};
+use crate::commands::{self, Context, Registry, Scripting, Server};
 use crate::connection::Client;
 use crate::keyspace::{Clock, Effect, Keyspace, Memory};
 use crate::rdb::Loader;
 use crate::resp::frame::Reader;
 use crate::resp::{Error, Protocol, Reply, Result, Token};
+use crate::script;
 use crate::types::Rng;
 
 pub struct Options {
@@ -68,7 +69,7 @@ pub struct Engine {
 
 /// Every command in the order of its number, then every subcommand.
 pub fn registry() -> Registry {
-    Registry::new(&[commands::FAMILIES])
+    Registry::new(&[commands::FAMILIES, script::FAMILIES])
 }
 
 impl Engine {
@@ -92,6 +93,7 @@ impl Engine {
             slowlog: SlowLog::new(options.stopwatch),
             snapshots: Default::default(),
             libraries: Vec::new(),
+            scripting: Scripting::new(memory.limit()),
             persistence: Default::default(),
             pause: None,
             block: None,

@@ -2,7 +2,7 @@
 
 use super::{ClientId, Engine, Message, Request, Status, Ticket};
 use crate::commands::Command;
-use crate::commands::flags::{NO_MANDATORY_KEYS, WRITE};
+use crate::commands::flags::NO_MANDATORY_KEYS;
 use crate::connection::{Block, Wait};
 use crate::keyspace::Kind;
 use crate::resp::frame::{self, Reader};
@@ -104,8 +104,8 @@ impl Engine {
     #[cold]
     pub(super) fn holds_back(&mut self, command: &Command, request: Request) -> bool {
         let (now, client) = (self.cx.db.now(), self.cx.client.id);
-        let may_write = command.is(WRITE | NO_MANDATORY_KEYS)
-            || matches!(command.name, "exec" | "publish" | "spublish");
+        let may_write =
+            command.has_effects() || command.is(NO_MANDATORY_KEYS) || command.name == "exec";
         let paused = self
             .cx
             .server

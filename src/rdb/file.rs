@@ -88,10 +88,7 @@ impl Snapshot {
             writer.string(&[SETTING_PREFIX, name].concat());
             writer.string(value);
         }
-        for source in &extras.libraries {
-            writer.byte(opcode::FUNCTION);
-            writer.string(source);
-        }
+        writer.libraries(&extras.libraries);
         Self { checksum: crc64(0, &out[start..]) }
     }
 

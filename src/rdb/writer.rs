@@ -12,6 +12,13 @@ impl Writer<'_> {
     }
 
     /// A time in Unix milliseconds.
+    pub fn libraries(&mut self, sources: &[Vec<u8>]) {
+        for source in sources {
+            self.byte(super::opcode::FUNCTION);
+            self.string(source);
+        }
+    }
+
     pub fn time(&mut self, time: i64) {
         self.bytes(&time.to_le_bytes());
     }

@@ -17,7 +17,7 @@ pub use float::{format_f64, format_fixed, format_general, parse_f64, parse_f64_l
 pub use glob::{MAX_GLOB_LEN, glob_matches};
 pub use integer::{parse_i64, push_integer, with_integer};
 pub use long_double::LongDouble;
-pub use parse::{ESCAPES, ParseLimits, Parser};
+pub use parse::{ESCAPES, ParseLimits, Parser, split_words};
 pub use reply::{Mark, Pending, Protocol, Reply};
 pub use tape::{Tag, Tape, Token, Tokens};
 pub use write::write_resp;

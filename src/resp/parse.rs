@@ -123,7 +123,7 @@ impl Parser {
 
     fn inline(&mut self) -> Result<bool> {
         let Some(line) = self.line("too big inline request")? else { return Ok(false) };
-        split_words(&mut self.buffer[line], &mut self.spans)
+        split_in_place(&mut self.buffer[line], &mut self.spans)
             .ok_or_else(|| breach("unbalanced quotes in request"))?;
         Ok(true)
     }
@@ -159,8 +159,15 @@ fn at_most(number: i64, most: usize, cause: &str) -> Result<usize> {
     usize::try_from(number).ok().filter(|&number| number <= most).ok_or_else(|| breach(cause))
 }
 
-/// Splits a line as redis-cli does. Escapes are undone in place, as that only shortens a word.
-fn split_words(line: &mut [u8], words: &mut Vec<Range<usize>>) -> Option<()> {
+/// Splits a line as redis-cli does.
+pub fn split_words(line: &[u8]) -> Option<Vec<Vec<u8>>> {
+    let (mut line, mut words) = (line.to_vec(), Vec::new());
+    split_in_place(&mut line, &mut words)?;
+    Some(words.into_iter().map(|word| line[word].to_vec()).collect())
+}
+
+/// Escapes are undone in place, as that only shortens a word.
+fn split_in_place(line: &mut [u8], words: &mut Vec<Range<usize>>) -> Option<()> {
     let is_space = |byte: u8| byte.is_ascii_whitespace() || byte == 0x0b;
     let mut at = 0;
     while let Some(spaces) = line[at..].iter().position(|&byte| !is_space(byte)) {

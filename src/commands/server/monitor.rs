@@ -22,6 +22,14 @@ fn monitor(cx: &mut Context, _: Args) -> Result {
 }
 
 impl Context {
+    /// For a command that is SKIP_MONITOR only so that it can choose its moment.
+    #[inline(always)]
+    pub fn show_monitors(&mut self, args: Args) {
+        if !self.server.monitors.is_empty() {
+            self.feed_monitors(args);
+        }
+    }
+
     #[cold]
     pub fn feed_monitors(&mut self, args: Args) {
         let (now, mut line) = (self.db.now(), Vec::new());
@@ -33,7 +41,9 @@ impl Context {
         line.extend_from_slice(b" [");
         push_integer(&mut line, self.db.selected() as i64);
         line.push(b' ');
-        line.extend_from_slice(if self.client.address.is_empty() {
+        line.extend_from_slice(if self.server.scripting.running {
+            b"lua"
+        } else if self.client.address.is_empty() {
             b"local"
         } else {
             &self.client.address

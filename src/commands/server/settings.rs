@@ -133,6 +133,14 @@ pub const SETTINGS: &[Setting] = &[
         &mut cx.limits.stream_idmp_maxsize
     }),
     size("hll-sparse-max-bytes", |cx| &mut cx.limits.hll_sparse_max_bytes),
+    other(
+        "script-max-steps",
+        |cx| text(cx.server.scripting.max_steps),
+        |cx, value| {
+            parse_count(value, 1, i64::MAX).map(|steps| cx.server.scripting.max_steps = steps)
+        },
+    ),
+    size("script-max-memory", |cx| &mut cx.server.scripting.max_memory),
     other("appendonly", |cx| appendonly(cx).into(), |cx, value| unchanged(value, appendonly(cx))),
     fixed("save", ""),
     fixed("databases", "16"),

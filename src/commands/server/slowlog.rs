@@ -20,7 +20,7 @@ pub struct SlowLog {
     /// Each as SLOWLOG GET gives it, the newest first.
     entries: VecDeque<Tape>,
     next_id: i64,
-    stopwatch: fn() -> f64,
+    pub stopwatch: fn() -> f64,
     /// The commands that the log or a script runs are not timed.
     pub suspended: bool,
     /// When the running command began, if it is timed.

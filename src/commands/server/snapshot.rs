@@ -84,6 +84,7 @@ impl Context {
     pub fn adopt(&mut self, Loaded { keys, extras }: Loaded) -> Result {
         extras.settings.iter().try_for_each(|(name, value)| self.restore_setting(name, value))?;
         self.server.libraries = extras.libraries;
+        self.server.scripting.libraries_changed = true;
         // Once for the keys that go, and once for those that come.
         (0..DATABASES).for_each(|db| self.touch_database(db, db));
         self.db.adopt(keys);

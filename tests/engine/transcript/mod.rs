@@ -20,6 +20,7 @@ fn chosen_files() -> Vec<PathBuf> {
     };
     let filter = setting("TRANSCRIPTS").unwrap_or_default();
     let mut files: Vec<PathBuf> = list(Path::new(ROOT))
+        .filter(|family| cfg!(feature = "lua") || !family.ends_with("scripting"))
         .flat_map(|family| list(&family))
         .filter(|file| file.to_string_lossy().contains(&filter))
         .collect();
