@@ -26,7 +26,7 @@ pub type Outcome = Result<Vec<Vec<u8>>, StorageError>;
 
 /// The numbers cross between tabs and into JavaScript.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(target_family = "wasm"), derive(Debug))]
+#[cfg_attr(any(test, not(target_family = "wasm")), derive(Debug))]
 pub enum StorageError {
     /// There is no room. The request had no effect.
     Quota = 1,

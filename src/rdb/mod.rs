@@ -33,7 +33,7 @@ pub type Result<T = ()> = std::result::Result<T, Fault>;
 
 /// Why bytes could not be read.
 #[derive(PartialEq)]
-#[cfg_attr(not(target_family = "wasm"), derive(Debug))]
+#[cfg_attr(any(test, not(target_family = "wasm")), derive(Debug))]
 pub enum Fault {
     Truncated,
     Corrupt(&'static str),

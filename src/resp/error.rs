@@ -5,7 +5,7 @@ use std::borrow::Cow;
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 #[derive(Clone, PartialEq)]
-#[cfg_attr(not(target_family = "wasm"), derive(Debug))]
+#[cfg_attr(any(test, not(target_family = "wasm")), derive(Debug))]
 pub enum Error {
     WrongType,
     Syntax,
