@@ -28,6 +28,10 @@ const TASKS: Record<string, () => Promise<void>> = {
     await build();
     run('vite', ['www', ...words]);
   },
+  async site() {
+    await build();
+    run('vite', ['build', 'www', ...words]);
+  },
   async bench() {
     needRedis();
     needBrowsers();
