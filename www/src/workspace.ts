@@ -1,13 +1,14 @@
 /** A database that the page shows: the visitor's own, or a lesson's. */
 import { signal } from '@preact/signals';
 import type { Client, OpenOptions } from 'redlet';
+import { Reader } from './reader.ts';
 
 export class Workspace {
   /** Goes up when the data may have changed. Views follow it, since polling would fill MONITOR and the statistics. */
   readonly revision = signal(0);
   readonly root: Promise<Client>;
   readonly #clients = new Set<Client>();
-  readonly #readers = new Map<number, Promise<Client>>();
+  readonly #readers = new Map<number, Promise<Reader>>();
   readonly #otherTabs: BroadcastChannel | undefined;
 
   /** With a name, the data is stored, and shared by every tab. */
@@ -27,14 +28,15 @@ export class Workspace {
   }
 
   /** The page's own connection to one of the 16 databases. Its reads leave idle times alone. */
-  reader(database = 0): Promise<Client> {
+  reader(database = 0): Promise<Reader> {
     let reader = this.#readers.get(database);
     if (!reader) {
       const forget = () => this.#readers.delete(database);
       reader = this.connect().then(async (client) => {
         client.on('end', forget);
-        await Promise.all([client.select(database), client.call('CLIENT', 'NO-TOUCH', 'ON')]);
-        return client;
+        const own = new Reader(client);
+        await Promise.all([own.call('select', database), own.call('client', 'no-touch', 'on')]);
+        return own;
       });
       reader.catch(forget);
       this.#readers.set(database, reader);

@@ -1,6 +1,6 @@
 /** What could stand where the visitor is typing: a command, one of its options, or a key that exists. */
 import { commands } from 'redlet/commands';
-import { asWord, escapeBytes, unescapeBytes } from '../text/bytes.ts';
+import { asWord, encode } from '../text/bytes.ts';
 import { describe, expectedAt, follow, titleOf } from '../text/syntax.ts';
 import { splitWords, textsOf } from '../text/words.ts';
 import type { Session } from './session.ts';
@@ -12,6 +12,7 @@ export interface Completions {
 }
 
 const MOST = 12;
+const [BACKSLASH, STAR] = encode('\\*');
 const TITLES = [...commands.map(titleOf), 'HELP', 'CLEAR'].sort((a, b) => a.length - b.length);
 
 function splitAtLastWord(line: string) {
@@ -36,9 +37,9 @@ export async function complete(line: string, session: Session): Promise<Completi
 
 async function findKeys(prefix: Uint8Array = new Uint8Array(), session: Session): Promise<string[]> {
   const reader = await session.workspace.reader(session.database.value);
-  const literal = Array.from(prefix, (byte) => `\\\\${escapeBytes(Uint8Array.of(byte))}`).join('');
+  const pattern = Uint8Array.from([...prefix].flatMap((byte) => [BACKSLASH, byte]).concat(STAR));
   const found: string[] = [];
-  for await (const keys of reader.scanBufferStream({ match: unescapeBytes(`${literal}*`), count: 2000 })) {
+  for await (const keys of reader.scan(['scan'], 'match', pattern, 'count', 2000)) {
     found.push(...keys.slice(0, MOST).map(asWord));
     if (found.length >= MOST) break;
   }

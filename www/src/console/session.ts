@@ -1,6 +1,7 @@
 /** One console: a connection, what redis-cli remembers about it, and the transcript. */
 import { computed, type Signal, signal } from '@preact/signals';
 import type { Client } from 'redlet';
+import { isSigned, nextTask } from '../reader.ts';
 import { decode, encode, escapeBytes, quote } from '../text/bytes.ts';
 import type { Reply } from '../text/reply.ts';
 import { messageOf } from '../text/units.ts';
@@ -78,7 +79,7 @@ export class Session {
       const entry = await this.run(line, origin);
       onEntry?.(entry);
       // Reads settle at once, so a long script must make room for the page to draw.
-      if (index % 100 === 99) await new Promise((resolve) => setTimeout(resolve));
+      if (index % 100 === 99) await nextTask();
       if (entry.abort.signal.aborted || stops !== this.#stops) return;
     }
   }
@@ -139,16 +140,16 @@ export class Session {
   }
 
   async #send(client: Client, name: string, words: Word[], { abort, origin }: Entry): Promise<Reply[]> {
-    const args = words.map(({ bytes }) => bytes);
+    const args = words.slice(1).map(({ bytes }) => bytes);
     const subscription = SUBSCRIPTION.exec(name);
-    if (!this.#inTransaction.value && (subscription || (name === 'monitor' && args.length === 1))) {
+    if (!this.#inTransaction.value && (subscription || (name === 'monitor' && args.length === 0))) {
       this.#listener = origin;
       if (!subscription) return this.#startMonitor(client);
-      return this.#subscribe(client, name, subscription[1], !subscription[2], args.slice(1));
+      return this.#subscribe(client, name, subscription[1], !subscription[2], args);
     }
     const start = textsOf(words.slice(0, 2)).join(' ').toLowerCase();
     const protocol = start === 'hello 3' ? 3 : start === 'hello 2' ? 2 : this.#protocol;
-    const reply = await client.raw(args, { signal: abort.signal, protocol });
+    const reply = await client.raw([words[0].text, ...args], { signal: abort.signal, protocol });
     this.#protocol = protocol;
     return [reply.type === 'bulk' && REPORT.test(start) ? note(reply.value) : reply];
   }
@@ -170,6 +171,7 @@ export class Session {
 
   async #startMonitor(client: Client): Promise<Reply[]> {
     this.#monitor.value ??= (await client.monitor()).on('monitor', (time, args, source, database) => {
+      if (isSigned(args[0])) return;
       this.#push(note(`${time} [${database} ${source}] ${args.map((text) => quote(encode(text))).join(' ')}`));
     });
     return [{ type: 'status', value: 'OK' }];
@@ -203,7 +205,7 @@ export class Session {
         const items = [kind, ...parts].map((part) => bulk(typeof part === 'string' ? encode(part) : part));
         this.#push({ type: 'push', value: items });
       };
-    const connection = this.workspace.connect().then((client) =>
+    const connection: Promise<Client> = this.workspace.connect().then((client) =>
       client
         .on('messageBuffer', show('message'))
         .on('pmessageBuffer', show('pmessage'))
