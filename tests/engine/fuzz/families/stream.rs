@@ -91,6 +91,8 @@ fn rule(call: &Call) -> Rule {
             Rule::Avoid
         }
         _ if ["CLAIM", "IDLE", "BLOCK"].into_iter().any(follows) => Rule::Alone,
+        // Redis looks for idle entries on a timer, and Redlet when they change.
+        "xreadgroup" if call.has("BLOCK") && call.has("CLAIM") => Rule::Alone,
         "xcfgset" if call.after("IDMP-DURATION").any(|at| matches!(call.int(at), Some(1..60))) => {
             Rule::Alone
         }
