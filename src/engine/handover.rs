@@ -64,7 +64,7 @@ impl Engine {
         &mut self,
         id: ClientId,
         state: &[u8],
-        open: &dyn Fn(Ticket) -> bool,
+        open: &mut dyn FnMut(Ticket) -> bool,
     ) -> Option<()> {
         let (mut reader, cx) = (Reader(state), &mut self.cx);
         let [db, protocol, authenticated, is_watching, monitoring, no_touch] = reader.numbers()?;
@@ -102,7 +102,7 @@ impl Engine {
         &mut self,
         client: ClientId,
         reader: &mut Reader,
-        open: &dyn Fn(Ticket) -> bool,
+        open: &mut dyn FnMut(Ticket) -> bool,
     ) -> Option<()> {
         let ([ticket, protocol, db, deadline], framed) = (reader.numbers()?, reader.bytes()?);
         let (ticket, protocol) = (ticket as Ticket, protocol_of(protocol));

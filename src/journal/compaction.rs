@@ -1,6 +1,6 @@
 //! Replaces the log with a snapshot.
 //!
-//! The snapshot is of the instant at which a batch was cut. Once that batch is stored, its chunks
+//! The snapshot is of an instant between two batches. Once the first is stored, its chunks
 //! are written under new keys, in turn with further batches. One checkpoint in the log publishes
 //! them; only then is anything deleted.
 
@@ -27,7 +27,7 @@ impl Compaction {
         Self { buffer, stored: 0, is_complete: false, bytes: 0, first_chunk: 0, base: None }
     }
 
-    /// Called after each batch. The first is the last one that the snapshot holds.
+    /// Called whenever every batch is stored. The first time, the snapshot holds just those.
     pub fn batch_stored(&mut self, layout: &Layout, garbage: &mut Vec<Range<u64>>) {
         if self.base.is_none() {
             self.base = Some(layout.clone());

@@ -207,15 +207,22 @@ impl Journal {
         {
             return Some((Step::Compact, compaction.request(state, &self.layout, &self.options)));
         }
-        let wants_batch =
-            self.next_batch.is_some() || (self.wants_snapshot && self.compaction.is_none());
+        let wants_snapshot = self.wants_snapshot && self.compaction.is_none();
+        // Chunks beside an empty log would look like damage, so there a batch comes first.
+        let wants_batch = self.next_batch.is_some()
+            || wants_snapshot && self.is_sealed() && self.layout.next_slot == LOG;
         if wants_batch && self.batch.is_none() {
             self.cut(state, now);
+        } else if wants_snapshot && self.batch.is_none() && self.is_sealed() {
+            self.begin_compaction(state);
+            self.compaction.as_mut()?.batch_stored(&self.layout, &mut self.garbage);
+            return self.choose(state, now);
         }
+        let needs_seal = self.batch.is_some() || wants_snapshot;
         let Layout { next_slot, term, id, .. } = self.layout;
         let check = Request::Read { keys: next_slot..PARTS, limit: 1 };
         Some(match (self.fence, &self.batch) {
-            (Fence::Due, _) | (Fence::Refused, Some(_)) => {
+            (Fence::Due | Fence::Refused, _) if needs_seal || self.fence == Fence::Due => {
                 self.lease_from = now;
                 (Step::Seal, add(Kind::Seal, next_slot, &[term + 1, id], &[], false))
             }
@@ -246,11 +253,15 @@ impl Journal {
             && self.layout.snapshot_bytes + log_bytes > self.options.min_log_bytes / 8;
         let is_due = self.wants_snapshot || has_shrunk || log_bytes > self.compact_at;
         if is_due && self.compaction.is_none() {
-            (self.wants_snapshot, self.greatest_size) = (false, size);
-            self.compaction = Some(Compaction::begin(state));
+            self.begin_compaction(state);
         }
         let change = self.next_batch.take().unwrap_or_default();
         self.batch = Some(Batch { bytes, change, parts_stored: 0 });
+    }
+
+    fn begin_compaction(&mut self, state: &mut dyn State) {
+        (self.wants_snapshot, self.greatest_size) = (false, state.size());
+        self.compaction = Some(Compaction::begin(state));
     }
 
     /// The part of a large batch that is to be stored next.
@@ -361,6 +372,10 @@ impl Journal {
             self.failure = Some(StorageError::Quota);
         } else if step == Step::Seal {
             self.fence = Fence::Refused;
+            if self.wants_snapshot {
+                self.begin_compaction(state);
+                self.end_compaction(state, false);
+            }
         } else {
             self.failure = Some(StorageError::Quota);
         }

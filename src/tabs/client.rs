@@ -253,6 +253,14 @@ impl Client {
                     self.events.push_back(Event::Lost(error));
                 }
             }
+            item::DROPPED => {
+                let (ticket, error) =
+                    (reader.varint()? as Ticket, StorageError::from_code(reader.varint()?)?);
+                if self.stop_waiting(ticket) {
+                    self.events.push_back(Event::Failed(ticket, error));
+                    self.settled.push(ticket);
+                }
+            }
             item::CLOSED => *ends = true,
             _ => return None,
         }

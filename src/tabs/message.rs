@@ -60,6 +60,8 @@ pub mod item {
     pub const FAILED: u64 = 4;
     /// The engine has ended the connection.
     pub const CLOSED: u64 = 5;
+    /// A wait was refused. Then: its ticket, and the error.
+    pub const DROPPED: u64 = 6;
 }
 
 /// Any other status is the code of a `StorageError`.

@@ -9,6 +9,7 @@ mod data;
 mod election;
 mod host;
 mod ledger;
+mod link;
 mod message;
 mod node;
 mod owner;

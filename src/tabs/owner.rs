@@ -8,39 +8,18 @@
 
 use super::data::Data;
 use super::ledger::Ledger;
-use super::message::{Answer, Durability, PeerId, Request, item};
+use super::link::{Link, Response};
+use super::message::{Answer, Durability, PeerId, Refusal, Request, item};
 use super::run::{Run, activity};
 use crate::engine::{ClientId, ClientKind, Engine, Message, Ticket};
 use crate::journal::{
     self, Change, Journal, LEASE_MS, Layout, Loader, Options, Outcome, StorageError,
 };
-use crate::resp::frame::{Reader, put_bytes, put_numbers};
+use crate::resp::frame::{Reader, put_bytes};
 use std::collections::VecDeque;
-use std::mem::take;
 
 /// With more than this waiting for the store, background clients wait too.
 const MOST_UNSTORED_BYTES: usize = 1 << 20;
-
-/// A client that is connected to the engine.
-struct Link {
-    peer: PeerId,
-    client: ClientId,
-    epoch: u64,
-    durability: Durability,
-    /// Its next response, as far as it is written.
-    out: Vec<u8>,
-    /// The round that its last response waits for.
-    held_for: u64,
-    /// The `seq` of its last batch that wrote, and the round that stores it.
-    last_write: (u64, u64),
-    is_closed: bool,
-}
-
-struct Response {
-    round: u64,
-    peer: PeerId,
-    bytes: Vec<u8>,
-}
 
 /// How far the owner is from knowing that no former owner still answers reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -177,19 +156,21 @@ impl Owner {
         receipt.late.retain(|(ticket, _)| !request.settled.contains(ticket));
         let is_repeat = request.seq == receipt.seq && !receipt.answer.is_empty();
         let known = known.filter(|&at| self.links[at].epoch == request.epoch);
-        let before = activity(&mut self.data.engine);
-        let at = known.unwrap_or_else(|| self.join(&request, is_repeat));
-        // Replies to restored waits stay in the outbox until after the answer that names those waits.
-        let has_served = activity(&mut self.data.engine) != before;
+        let (before, mut refused) = (activity(&mut self.data.engine), Vec::new());
+        let at = known.unwrap_or_else(|| self.join(&request, is_repeat, &mut refused));
         self.links[at].durability = request.durability;
-        let wrote = !is_repeat && self.run(at, &request);
-
-        let (link, receipt) = (&mut self.links[at], self.data.ledger.receipt(request.peer));
-        put_numbers(&mut link.out, &[item::ANSWER, request.seq]);
-        put_bytes(&mut link.out, &receipt.answer);
-        receipt.late.iter().for_each(|(ticket, tape)| link.put_late(*ticket, tape));
-        link.is_closed = request.closes;
-        self.finish_step(wrote || has_served);
+        // Replies to restored waits stay in the outbox until after the answer that names those waits.
+        let mut wrote = activity(&mut self.data.engine) != before;
+        let mut grows = false;
+        if !is_repeat {
+            let run = self.run(at, &request);
+            (wrote, grows) = (wrote || run.is_binding, run.grows);
+        }
+        if wrote {
+            self.links[at].last_write = (request.seq, self.bind(at, grows));
+        }
+        self.answer(at, &request, &refused);
+        self.finish_step(wrote);
         Some(request.peer)
     }
 
@@ -232,41 +213,26 @@ impl Owner {
     }
 
     /// Connects a client with the session that it had, and runs its waits again. Gives its link.
-    fn join(&mut self, request: &Request, is_repeat: bool) -> usize {
+    /// If even reads are refused, a wait may be what fails, so the waits go to `refused` instead.
+    fn join(&mut self, request: &Request, is_repeat: bool, refused: &mut Vec<Ticket>) -> usize {
         self.unlink(request.peer);
-        let mut out = Vec::new();
-        put_numbers(
-            &mut out,
-            &[item::JOINED, self.journal.as_ref().map_or(0, |journal| journal.layout().id)],
-        );
         let Data { engine, ledger, .. } = &mut self.data;
         ledger.arrive(request.peer);
-        let (client, receipt) =
-            (engine.connect(ClientKind::Embedded), ledger.receipt(request.peer));
-        let stored =
-            Answer::read(&receipt.answer).filter(|answer| is_repeat && !answer.session.is_empty());
+        let mut link = Link::new(request, engine.connect(ClientKind::Embedded));
+        link.put(&[item::JOINED, self.journal.as_ref().map_or(0, |journal| journal.layout().id)]);
+        let receipt = ledger.receipt(request.peer);
+        let stored = Answer::read(&receipt.answer).map(|answer| answer.session);
+        let stored = stored.filter(|session| is_repeat && !session.is_empty());
         // A first request with a session has inherited it from a client whose calls have all ended.
         let is_heir = request.seq == 1 && stored.is_none();
-        engine.import_client(
-            client,
-            stored.map_or(request.session, |answer| answer.session),
-            &|ticket| {
-                !is_heir
-                    && !request.settled.contains(&ticket)
-                    && receipt.late.iter().all(|late| late.0 != ticket)
-            },
-        );
-        let Request { peer, epoch, durability, .. } = *request;
-        self.links.push(Link {
-            peer,
-            client,
-            epoch,
-            durability,
-            out,
-            held_for: 0,
-            last_write: (0, 0),
-            is_closed: false,
+        engine.import_client(link.client, stored.unwrap_or(request.session), &mut |ticket| {
+            let is_served = receipt.late.iter().any(|late| late.0 == ticket);
+            let is_open = !(is_heir || is_served || request.settled.contains(&ticket));
+            let is_refused = is_open && request.refusal.is_some_and(|refusal| refusal.reads_too);
+            refused.extend(is_refused.then_some(ticket));
+            is_open && !is_refused
         });
+        self.links.push(link);
         self.links.len() - 1
     }
 
@@ -276,8 +242,8 @@ impl Owner {
         }
     }
 
-    /// Runs a batch and makes its receipt. Says whether it has to be stored.
-    fn run(&mut self, at: usize, request: &Request) -> bool {
+    /// Runs a batch and makes its receipt.
+    fn run(&mut self, at: usize, request: &Request) -> Run {
         let (mut run, mut session, client) = (Run::default(), Vec::new(), self.links[at].client);
         run.calls(&mut self.data.engine, client, request.calls, request.refusal);
         self.data.engine.reply().clear();
@@ -286,10 +252,21 @@ impl Owner {
         let receipt = self.data.ledger.receipt(request.peer);
         (receipt.seq, receipt.is_binding) = (request.seq, false);
         receipt.answer = Answer { listens, session, results: &run.results }.encode();
-        if run.is_binding {
-            self.links[at].last_write = (request.seq, self.bind(at, run.grows));
+        run
+    }
+
+    /// Writes the answer that the receipt holds, and then what became of the client's waits.
+    fn answer(&mut self, at: usize, request: &Request, refused: &[Ticket]) {
+        let (link, receipt) = (&mut self.links[at], self.data.ledger.receipt(request.peer));
+        link.put(&[item::ANSWER, request.seq]);
+        put_bytes(&mut link.out, &receipt.answer);
+        receipt.late.iter().for_each(|(ticket, tape)| link.put_late(*ticket, tape));
+        if let Some(Refusal { error, .. }) = request.refusal {
+            refused
+                .iter()
+                .for_each(|&ticket| link.put(&[item::DROPPED, ticket.into(), error as u64]));
         }
-        run.is_binding
+        link.is_closed = request.closes;
     }
 
     /// Has a client's receipt stored, with all effects so far. Gives the round that will do it.
@@ -338,11 +315,17 @@ impl Owner {
                 }
             }
             Message::Push(tape) => {
-                put_numbers(&mut link.out, &[item::PUSH]);
+                link.put(&[item::PUSH]);
                 tape.put(&mut link.out);
+                // It may tell of an expiry, which the next owner must not announce again.
+                if let Some(journal) = self.journal.as_mut().filter(|journal| journal.is_sealed())
+                    && !self.data.engine.context().db.log.is_empty()
+                {
+                    journal.changed(Change::default());
+                }
             }
             Message::Closed => {
-                put_numbers(&mut link.out, &[item::CLOSED]);
+                link.put(&[item::CLOSED]);
                 link.is_closed = true;
             }
             Message::Bytes { .. } => {}
@@ -361,23 +344,9 @@ impl Owner {
                 round <= journal.rounds_begun() || link.durability == Durability::Background;
             if round > journal.rounds_done() && was_tried {
                 link.held_for = 0;
-                put_numbers(&mut link.out, &[item::FAILED, seq, error as u64]);
+                link.put(&[item::FAILED, seq, error as u64]);
                 self.responses.push_back(link.take_response());
             }
         }
-    }
-}
-
-impl Link {
-    fn put_late(&mut self, ticket: Ticket, framed_tape: &[u8]) {
-        put_numbers(&mut self.out, &[item::LATE, ticket.into()]);
-        self.out.extend_from_slice(framed_tape);
-    }
-
-    fn take_response(&mut self) -> Response {
-        let mut bytes = Vec::new();
-        put_numbers(&mut bytes, &[self.epoch]);
-        bytes.append(&mut take(&mut self.out));
-        Response { round: self.held_for, peer: self.peer, bytes }
     }
 }

@@ -35,6 +35,8 @@ const MOST_TRAPS = 3;
 const SHARED_CHANNEL = 0;
 const TOO_LONG = new RangeError();
 
+const tick = (node: TabNode): void => node.tick();
+
 type Handle = BroadcastChannel | IDBDatabase | AbortController;
 
 interface Wasm {
@@ -122,13 +124,18 @@ export class Node {
     try {
       return window.decode(shape);
     } finally {
-      if (outcome === WANTS_TICK) this.#step(() => node.tick());
+      if (outcome === WANTS_TICK) this.ask(tick);
     }
   }
 
   #step(first?: (node: TabNode) => void): void {
     this.#guard((node) => {
       first?.(node);
+      // A hidden tab's timers are late, but its messages are not.
+      if (Date.now() >= this.#deadline) {
+        this.#deadline = Number.POSITIVE_INFINITY;
+        node.tick();
+      }
       node.flush();
       this.#deliver(this.#wasm!);
       if (node.is_finished()) this.#stop();
@@ -162,7 +169,7 @@ export class Node {
 
   #ring(): void {
     this.#deadline = Number.POSITIVE_INFINITY;
-    this.#step((node) => node.tick());
+    this.#step(tick);
   }
 
   #guard(call: (node: TabNode) => void): void {

@@ -1,7 +1,7 @@
 //! The journal and the tab protocol, on a simulated browser and a simulated store.
 //!
-//! `REDLET_SEEDS=10000 cargo test --release tabs::simulation` is the long run, and `REDLET_SEED=n`
-//! repeats one history.
+//! `REDLET_SEEDS=10000 cargo test --profile fuzz --test engine tabs::simulation` is the long run, and
+//! `REDLET_SEED=n` repeats one history.
 
 mod browser;
 mod history;

@@ -17,6 +17,7 @@ struct Single {
     client: Client,
     ticket: u32,
     replies: BTreeMap<u32, String>,
+    pushes: Vec<String>,
     /// The store takes this many more requests; then the owner dies, with its responses unsent.
     dies_after: Option<usize>,
 }
@@ -40,6 +41,7 @@ impl Single {
             client,
             ticket: 0,
             replies: BTreeMap::new(),
+            pushes: Vec::new(),
             dies_after: None,
         };
         single.restart().unwrap();
@@ -80,10 +82,13 @@ impl Single {
         }
         for event in self.client.events.drain(..) {
             match event {
-                Event::Reply(ticket, tape) => self.replies.insert(ticket, text(&tape)),
-                Event::Failed(ticket, error) => self.replies.insert(ticket, format!("{error:?}")),
-                _ => None,
-            };
+                Event::Reply(ticket, tape) => _ = self.replies.insert(ticket, text(&tape)),
+                Event::Failed(ticket, error) => {
+                    _ = self.replies.insert(ticket, format!("{error:?}"))
+                }
+                Event::Push(tape) => self.pushes.push(text(&tape)),
+                _ => {}
+            }
         }
     }
 
@@ -226,6 +231,34 @@ fn a_refused_batch_or_snapshot_leaves_nothing_behind() {
     assert_eq!(single.run("SAVE"), "ERR the storage quota has no room for a snapshot");
     assert!(single.store.bytes() < before + 100);
     assert!(single.run("INFO persistence").contains("rdb_last_bgsave_status:err"));
+}
+
+#[test]
+fn with_no_room_at_all_save_and_a_served_wait_fail() {
+    let mut single = Single::new(true);
+    assert!(single.batch(&["BLPOP queue 0"]).is_empty());
+    // The element arrives while the waiter is away.
+    single.restart().unwrap();
+    let waiter =
+        std::mem::replace(&mut single.client, Client::new(8, Durability::Commit, Vec::new()));
+    single.run("RPUSH queue job");
+    (single.client, single.store.quota) = (waiter, Some(0));
+    single.restart().unwrap();
+    assert_eq!(single.batch(&[]), ["Quota"]);
+    assert_eq!(single.run("SAVE"), "ERR the storage quota has no room for a snapshot");
+    assert_eq!(single.run("LLEN queue"), "1");
+}
+
+#[test]
+fn an_expiry_is_announced_by_one_owner_alone() {
+    let mut single = Single::new(false);
+    single.batch(&["CONFIG SET notify-keyspace-events Ex", "PSUBSCRIBE *", "SET code 1 PX 5"]);
+    single.pass(10);
+    for _ in 0..2 {
+        assert_eq!(single.run("GET code"), "nil");
+        single.restart().unwrap();
+    }
+    assert_eq!(single.pushes, ["pmessage * __keyevent@0__:expired code"]);
 }
 
 fn with_every_kind_of_record() -> Single {
