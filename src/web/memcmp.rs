@@ -8,7 +8,7 @@ unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
     // SAFETY: every read starts at `at` and ends at or before `len`.
     unsafe {
         let mut at = 0;
-        while len >= 8 {
+        while at + 8 <= len {
             let [x, y] = [
                 a.add(at).cast::<u64>().read_unaligned(),
                 b.add(at).cast::<u64>().read_unaligned(),
@@ -45,7 +45,7 @@ mod tests {
                 let mut b = a.clone();
                 b[at..].fill(0xff);
                 b[at] = 0x7f;
-                assert!(a > b && b < a && a != b);
+                assert_eq!((a.cmp(&b) as i8, b.cmp(&a) as i8, a == b), (1, -1, false));
             }
         }
     }
