@@ -2,6 +2,7 @@
  * The commands that are timed. Each case spreads its calls over 64 keys, with short values and, unless
  * it says otherwise, small collections: those favour ioredis-mock, which copies a collection to change it.
  */
+import { createHash } from 'node:crypto';
 import { flat } from './measure.ts';
 import type { Driver } from './peers.ts';
 
@@ -65,6 +66,16 @@ const visitors =
 const stream: Fill = async (db, key) => {
   for (let index = 1; index <= 20; index++) await db.xadd(key, `${index}-0`, 'job', VALUE);
 };
+
+/** A fixed window, as rate limiters write it. */
+const RATE_LIMIT = `local count = redis.call('INCRBY', KEYS[1], ARGV[1])
+local left = redis.call('PTTL', KEYS[1])
+if left < 0 then
+  left = tonumber(ARGV[2])
+  redis.call('PEXPIRE', KEYS[1], left)
+end
+return {count, left}`;
+const RATE_LIMIT_SHA = createHash('sha1').update(RATE_LIMIT).digest('hex');
 
 const FAMILIES: Record<string, Record<string, Omit<Case, 'family' | 'name'>>> = {
   string: {
@@ -141,6 +152,12 @@ const FAMILIES: Record<string, Record<string, Omit<Case, 'family' | 'name'>>> = 
     'ZINCRBY, 5,000': { keys: 1, fill: zset(5000), call: (db, key, index) => db.zincrby(key, 7, member(index, 5000)) },
     'ZREVRANK, 5,000': { keys: 1, fill: zset(5000), call: (db, key, index) => db.zrevrank(key, member(index, 5000)) },
     'ZREVRANGE of 10': { copies: true, fill: zset(100), call: (db, key) => db.zrevrange(key, 0, 9, 'WITHSCORES') },
+  },
+  scripting: {
+    'EVALSHA, a rate limit': {
+      fill: (db, key) => db.eval(RATE_LIMIT, 1, key, 1, 60_000),
+      call: (db, key) => db.evalsha(RATE_LIMIT_SHA, 1, key, 1, 60_000),
+    },
   },
   pubsub: {
     PUBLISH: { call: (db, key) => db.publish(key, VALUE) },

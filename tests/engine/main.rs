@@ -6,6 +6,8 @@ mod bloom;
 mod declarations;
 mod fuzz;
 mod rdb;
+#[cfg(feature = "lua")]
+mod scripting;
 mod stream;
 mod support;
 mod tabs;

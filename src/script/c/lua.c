@@ -61,10 +61,12 @@ static __attribute__((noinline)) void stop(lua_State *L) {
   if (L->errorJmp) luaD_throw(L, LUA_ERRMEM);
 }
 
-/* Lua 5.1 cannot collect when an allocation fails, so it does so each time half the room is gone. */
+/* Lua 5.1 cannot collect when an allocation fails, so it does so each time half the room is gone,
+   until too little is left to be worth it. */
 static void collect_early(lua_State *L) {
   luaC_fullgc(L);
   budget.collect_at = G(L)->totalbytes / 2 + budget.memory / 2;
+  if (G(L)->totalbytes > budget.memory / 16 * 15) budget.collect_at = budget.memory;
 }
 
 static void check_writable(lua_State *L, const void *table) {
