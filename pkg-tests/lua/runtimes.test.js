@@ -1,4 +1,4 @@
-// Lua's errors are wasm exceptions and its recursion is on the host's stack, so each runtime is tried.
+// Lua's errors are the host's exceptions and its recursion is on the host's stack, so each runtime is tried.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';

@@ -5,6 +5,8 @@
 import { TaskError } from '../shell.ts';
 
 const EXPORT = /^export (class|function|const|enum) (\w+)/gm;
+/** What Rust exports for Lua's C alone, and the slim build lacks. */
+const FOR_LUA = /^ +readonly redlet_.*\n/gm;
 
 function exportedNames(source: string): string[] {
   return [...source.matchAll(EXPORT)].map(([, , name]) => name).filter((name) => name !== 'initSync');
@@ -32,7 +34,7 @@ export interface Bindings {
 ${names.map((name) => `    readonly ${name}: typeof ${name};`).join('\n')}
 }
 
-export interface Exports ${/interface InitOutput (\{.*?^\})/ms.exec(types)![1]}
+export interface Exports ${/interface InitOutput (\{.*?^\})/ms.exec(types)![1].replace(FOR_LUA, '')}
 
 /** Makes a new instance of the engine, which shares nothing with any other. */
 export function instantiate(module: WebAssembly.Module): { bindings: Bindings; exports: Exports };

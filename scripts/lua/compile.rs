@@ -16,14 +16,8 @@ pub fn lua() {
     if var("CARGO_CFG_TARGET_FAMILY").unwrap() != "wasm" {
         return build.compile("lua");
     }
-    // The legacy encoding of exceptions is the one that Node 20 and Safari before 18.4 can run.
     println!("cargo::rerun-if-env-changed=REDLET_CLANG");
-    build
-        .compiler(var("REDLET_CLANG").unwrap_or("clang-22".into()))
-        .file("src/script/c/jump.c")
-        .pic(false)
-        .flag("-mexception-handling");
-    build.flags(["-mllvm", "-wasm-enable-sjlj", "-mllvm", "-wasm-use-legacy-eh=true"]);
+    build.compiler(var("REDLET_CLANG").unwrap_or("clang-22".into())).pic(false);
     // Otherwise a function that Rust and C declare differently links, and traps when it is called.
     println!("cargo::rustc-link-arg=--fatal-warnings");
     // Objects need no archiver that knows wasm.

@@ -7,6 +7,8 @@ mod request;
 mod tabs;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "lua")]
+mod unwind;
 
 pub use host::{engine_options, seed};
 pub use memory::MemoryEngine;

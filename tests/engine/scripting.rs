@@ -3,7 +3,8 @@
 use crate::support::{Server, setting, subject};
 
 fn library(name: &str, result: &str) -> Vec<u8> {
-    format!("#!lua name={name}\nredis.register_function('{name}', function() return {result} end)").into()
+    format!("#!lua name={name}\nredis.register_function('{name}', function() return {result} end)")
+        .into()
 }
 
 /// A fresh engine that has replayed the log, unless the subject is a server whose log is out of reach.
@@ -41,7 +42,9 @@ fn the_log_holds_each_change_to_the_functions_and_no_refused_one() {
     server.call(connection, &[b"FUNCTION", b"LOAD", &library("restored", "1")]);
     let payload = server.ask(connection, "FUNCTION DUMP");
     server.ask(connection, "FUNCTION FLUSH");
-    for (name, result) in [("deleted", "2"), ("replaced", "3"), ("replaced", "4"), ("replaced", "+")] {
+    for (name, result) in
+        [("deleted", "2"), ("replaced", "3"), ("replaced", "4"), ("replaced", "+")]
+    {
         server.call(connection, &[b"FUNCTION", b"LOAD", b"REPLACE", &library(name, result)]);
     }
     server.ask(connection, "FUNCTION DELETE deleted");

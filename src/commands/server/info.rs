@@ -122,6 +122,7 @@ fn memory(cx: &mut Context, lines: &mut Lines) {
     lines.size("maxmemory", memory.maxmemory()).text("maxmemory_policy", memory.policy.name());
     lines
         .size("memory_ceiling", memory.ceiling() as u64)
+        .size("used_memory_lua", cx.server.scripting.heap_size as u64)
         .number("mem_not_counted_for_evict", memory.buffers as u64);
 }
 

@@ -7,10 +7,15 @@
 #include <stddef.h>
 
 #ifdef __wasm__
-/* Clang turns these two into wasm's try and throw; see jump.c. */
-typedef void *jmp_buf[4];
-int setjmp(jmp_buf) __attribute__((returns_twice));
-_Noreturn void longjmp(jmp_buf, int);
+/* In src/web/unwind.rs. */
+#include "luaconf.h"
+#undef LUAI_TRY
+#undef LUAI_THROW
+#define LUAI_TRY(L, jump, call) redlet_try(f, L, ud)
+#define LUAI_THROW(L, jump) redlet_throw()
+typedef char jmp_buf;
+void redlet_try(void (*body)(struct lua_State *, void *), struct lua_State *L, void *data);
+_Noreturn void redlet_throw(void);
 #else
 #include <setjmp.h>
 #define LUA_USE_ULONGJMP

@@ -24,7 +24,8 @@ fn served(path: String) -> Box<dyn Server> {
             server.call(connection, &[b"CONFIG", b"SET", was[0].bytes(), was[1].bytes()]);
         }
     }
-    for line in ["FLUSHALL", "SCRIPT FLUSH", "FUNCTION FLUSH", "SLOWLOG RESET", "CONFIG RESETSTAT"] {
+    for line in ["FLUSHALL", "SCRIPT FLUSH", "FUNCTION FLUSH", "SLOWLOG RESET", "CONFIG RESETSTAT"]
+    {
         server.ask(connection, line);
     }
     server.close(connection);
