@@ -22,3 +22,13 @@ test('a batch sends the text, the number of keys and flattened arguments', async
   const [[error]] = await db.pipeline().claimBuffer(['too', 'few']).exec();
   assert.deepEqual(error.command, { name: 'eval', args: ['return 1', '3', 'too', 'few'] });
 });
+
+test('a defined command keeps its place in line, and outlives SCRIPT FLUSH', async (t) => {
+  const db = await openFor(t);
+  db.defineCommand('count', { lua: "return redis.call('INCR', KEYS[1])", numberOfKeys: 1 });
+  assert.deepEqual(await Promise.all([db.count('n'), db.count('n'), db.get('n')]), [1, 2, '2']);
+  await db.script('FLUSH');
+  assert.deepEqual(await db.multi().count('n').exec(), [[null, 3]]);
+  await db.script('FLUSH');
+  assert.equal(await db.count('n'), 4);
+});
