@@ -14,7 +14,7 @@ export function Command({ line }: { line: string }) {
       <b>
         <Clipped text={name} />
       </b>
-      <Clipped text={line.slice(name.length)} />
+      <Clipped text={line.slice(name.length)} first={240} />
     </span>
   );
 }

@@ -4,6 +4,7 @@ import type { Client } from 'redlet';
 import { isSigned, nextTask } from '../reader.ts';
 import { decode, encode, escapeBytes, quote } from '../text/bytes.ts';
 import type { Reply } from '../text/reply.ts';
+import { findCommand } from '../text/syntax.ts';
 import { messageOf } from '../text/units.ts';
 import { faultOf, splitWords, textsOf, type Word } from '../text/words.ts';
 import type { Workspace } from '../workspace.ts';
@@ -34,6 +35,15 @@ const REPORT = /^(info|lolwut|client (list|info)|memory doctor)( |$)/;
 const bulk = (bytes: Uint8Array): Reply => ({ type: 'bulk', value: decode(bytes), bytes });
 const note = (value: string): Reply => ({ type: 'verbatim', value });
 let lastId = 0;
+
+function wrote(words: Word[], { replies: [reply] }: Outcome): boolean {
+  const { name = '', flags = [] } = findCommand(textsOf(words)) ?? {};
+  return (
+    reply?.type !== 'error' &&
+    reply?.value !== 'QUEUED' &&
+    (flags.includes('write') || /^(exec|eval(sha)?)$/.test(name))
+  );
+}
 
 export class Session {
   readonly workspace: Workspace;
@@ -66,9 +76,10 @@ export class Session {
   async run(line: string, origin?: object): Promise<Entry> {
     const entry = this.#add(line, origin);
     this.#waits.add(entry.abort);
-    entry.outcome.value = await this.#answer(splitWords(line), entry);
+    const words = splitWords(line);
+    entry.outcome.value = await this.#answer(words, entry);
     this.#waits.delete(entry.abort);
-    this.workspace.changed();
+    this.workspace.changed(wrote(words, entry.outcome.value));
     return entry;
   }
 
@@ -131,7 +142,7 @@ export class Session {
       const client = await this.#connect();
       start = performance.now();
       replies = await this.#send(client, name, words, entry);
-      this.#remember(name, rest, replies[0]);
+      this.#remember(name, words.slice(1), replies[0]);
     } catch (error) {
       replies = [entry.abort.signal.aborted ? note('(cancelled)') : { type: 'error', value: messageOf(error) }];
       if (messageOf(error).startsWith('EXECABORT')) this.#inTransaction.value = false;
@@ -181,9 +192,10 @@ export class Session {
     this.#add(undefined, this.#listener, { replies: [reply] });
   }
 
-  #remember(name: string, [first]: string[], reply: Reply): void {
+  #remember(name: string, args: Word[], reply: Reply): void {
     if (name === 'multi' || name === 'exec' || name === 'discard') this.#inTransaction.value = name === 'multi';
-    else if (name === 'select' && reply.value === 'OK') this.database.value = Number(first);
+    else if (name === 'select' && reply.value === 'OK') this.database.value = Number(args[0].text);
+    else if (name === 'auth') this.workspace.credentials = args.map(({ bytes }) => bytes);
     else if (name === 'reset') this.#forget();
     else if (name === 'quit') this.disconnect();
   }

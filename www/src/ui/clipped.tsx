@@ -1,11 +1,9 @@
 import { useState } from 'preact/hooks';
 import { count } from '../text/units.ts';
 
-const FIRST = 2000;
-
 /** Text that may run to megabytes, shown a part at a time. */
-export function Clipped({ text }: { text: string }) {
-  const [limit, setLimit] = useState(FIRST);
+export function Clipped({ text, first = 2000 }: { text: string; first?: number }) {
+  const [limit, setLimit] = useState(first);
   if (text.length <= limit) return <>{text}</>;
   return (
     <>
