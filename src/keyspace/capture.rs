@@ -120,6 +120,7 @@ impl Keyspace {
         }
     }
 
+    #[cold]
     fn capture_now(&mut self, slot: Slot) {
         let database = &self.databases[self.selected];
         if let (Some(capture), Some(progress)) = (&mut self.capture, database.uncaptured) {

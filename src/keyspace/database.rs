@@ -35,7 +35,42 @@ struct Deadline {
     entry: ManuallyDrop<Entry>,
 }
 
+/// An entry that has been found, with a short cut to it that spares the walk through the table.
+pub(super) struct Found {
+    pub slot: Slot,
+    entry: ManuallyDrop<Entry>,
+}
+
+impl Found {
+    /// # Safety
+    /// The entry must still be in its database, and stay there while it is borrowed.
+    #[inline(always)]
+    pub unsafe fn entry(&self) -> &Entry {
+        &self.entry
+    }
+
+    /// # Safety
+    /// As for `entry`, and nothing else may read the entry while it is borrowed.
+    #[inline(always)]
+    pub unsafe fn entry_mut(&mut self) -> &mut Entry {
+        &mut self.entry
+    }
+}
+
 impl Database {
+    #[inline(always)]
+    pub(super) fn find(&self, key: &[u8]) -> Option<Found> {
+        // SAFETY: `Found` passes the conditions on to its users.
+        self.entries
+            .find_item(key)
+            .map(|(slot, entry)| Found { slot, entry: unsafe { entry.alias() } })
+    }
+
+    pub(super) fn found_at(&self, slot: Slot) -> Found {
+        // SAFETY: as in `find`.
+        Found { slot, entry: unsafe { self.entries.at(slot).alias() } }
+    }
+
     /// Every entry, with those that have expired and are not yet removed.
     #[inline(always)]
     pub fn entries(&self) -> &Table<Entry> {
@@ -59,14 +94,8 @@ impl Database {
         heap.get(rng.below(heap.len().max(1))).map(|deadline| &*deadline.entry)
     }
 
-    #[inline(always)]
     pub(super) fn value_mut(&mut self, slot: Slot) -> Option<&mut Value> {
         self.entries.at_mut(slot).value_mut()
-    }
-
-    #[inline(always)]
-    pub(super) fn overwrite(&mut self, slot: Slot, string: &[u8]) -> bool {
-        self.entries.at_mut(slot).overwrite(string)
     }
 
     pub(super) fn insert(&mut self, entry: Entry) -> Slot {
@@ -97,7 +126,6 @@ impl Database {
         self.entries.remove_at(slot)
     }
 
-    #[inline]
     pub(super) fn set_deadline(&mut self, slot: Slot, timer: Timer, at: Option<i64>) {
         if at != self.deadline(self.entries.at(slot), timer) {
             self.move_deadline(slot, timer, at);
@@ -187,7 +215,7 @@ mod tests {
                         database.set_deadline(slot, Timer::Key, at);
                         model.get_mut(&key).unwrap().1 = at;
                     }
-                    (Some(slot), 3) if database.overwrite(slot, &string) => model.get_mut(&key).unwrap().0 = string,
+                    (Some(slot), 3) if database.entries.at_mut(slot).overwrite(&string) => model.get_mut(&key).unwrap().0 = string,
                     (Some(slot), _) => {
                         let kept = model[&key].1.filter(|_| entry.timers().is_some());
                         database.replace(slot, entry);

@@ -170,7 +170,7 @@ impl Entry {
     /// A second pointer to the entry, which owns nothing.
     ///
     /// # Safety
-    /// It may only be read through, while this entry lives and is not borrowed exclusively.
+    /// It may be used only while this entry lives, and borrows of the two must not conflict.
     pub(super) unsafe fn alias(&self) -> ManuallyDrop<Self> {
         ManuallyDrop::new(Self(self.0))
     }

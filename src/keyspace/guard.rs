@@ -2,6 +2,7 @@
 //! part: the copy for a snapshot under way, the change that WATCH, waits, live queries and
 //! notifications hear of, the log, the deadlines of hash fields, and the removal of an emptied key.
 
+use super::database::Found;
 use super::eviction::Order;
 use super::{Class, DataType, Entry, Event, Keyspace, Kind, MAX_STRING, Stamp, Timer, Value};
 use crate::resp::{Error, Result};
@@ -20,7 +21,9 @@ pub enum Ttl {
 pub struct Place<'a> {
     db: &'a mut Keyspace,
     key: &'a [u8],
-    slot: Option<Slot>,
+    /// Always the key's entry as it is now: the place has the keyspace to itself, and each method
+    /// that adds, replaces or removes the entry sets this anew.
+    found: Option<Found>,
 }
 
 /// A value of type `T` that may be changed. Reading it goes through `Deref`.
@@ -37,26 +40,25 @@ pub trait Outcome {
 }
 
 impl Keyspace {
-    #[inline(always)]
     pub fn place<'a>(&'a mut self, key: &'a [u8]) -> Place<'a> {
-        let slot = self.locate_for_use(key);
-        Place { db: self, key, slot }
+        let found = self.locate(key, true);
+        Place { db: self, key, found }
     }
 
     /// The value at `key`, to change it. `Vec<u8>` is the type of a string.
-    #[inline(always)]
+    #[inline]
     pub fn write<'a, T: DataType>(&'a mut self, key: &'a [u8]) -> Result<Option<Write<'a, T>>> {
-        let place = self.place(key).of_kind(T::KIND)?;
-        Ok(place.exists().then(|| Write { place, unborn: false, kind: PhantomData }))
+        let mut place = self.place(key);
+        Ok(place.holds(T::KIND)?.then(|| Write { place, unborn: false, kind: PhantomData }))
     }
 
     /// As `write`, with an empty value if there is none. If no update changes it, the key stays absent.
-    #[inline(always)]
+    #[inline]
     pub fn write_or_create<'a, T: DataType>(&'a mut self, key: &'a [u8]) -> Result<Write<'a, T>> {
-        let mut place = self.place(key).of_kind(T::KIND)?;
-        let unborn = !place.exists();
+        let mut place = self.place(key);
+        let unborn = !place.holds(T::KIND)?;
         if unborn {
-            place.insert(Entry::with_value(key, T::default().into()));
+            place.create::<T>();
         }
         Ok(Write { place, unborn, kind: PhantomData })
     }
@@ -75,22 +77,23 @@ impl Keyspace {
 impl Place<'_> {
     #[inline(always)]
     pub fn exists(&self) -> bool {
-        self.slot.is_some()
+        self.found.is_some()
     }
 
     #[inline(always)]
     pub fn entry(&self) -> Option<&Entry> {
-        self.slot.map(|slot| self.db.entry(slot))
+        // SAFETY: see `found`.
+        self.found.as_ref().map(|found| unsafe { found.entry() })
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn string(&self) -> Result<Option<&[u8]>> {
         self.entry().map(Entry::string).transpose()
     }
 
     /// As `string`, for a command that returns it: this counts as a hit or a miss.
     pub fn read_string(&mut self) -> Result<Option<&[u8]>> {
-        self.db.count_read(self.key, self.slot.is_some());
+        self.db.count_read(self.key, self.exists());
         self.string()
     }
 
@@ -118,11 +121,7 @@ impl Place<'_> {
             Ttl::Clear => None,
             Ttl::At(at) => Some(at),
         };
-        let overwritten = self.slot.is_some_and(|slot| {
-            self.db.capture(slot);
-            self.db.current_mut().overwrite(slot, string)
-        });
-        if !overwritten {
+        if !self.entry_mut().is_some_and(|entry| entry.overwrite(string)) {
             self.put(Entry::with_string(self.key, string, deadline.is_some()));
         }
         // Most strings never had a deadline, and have no room for one.
@@ -187,23 +186,32 @@ impl Place<'_> {
     }
 
     pub fn remove(&mut self, event: Event) -> Option<Entry> {
-        self.db.capture(self.slot?);
+        let slot = self.slot()?;
+        self.db.capture(slot);
         self.record(event);
-        let slot = self.slot.take()?;
+        self.found = None;
         Some(self.db.current_mut().remove(slot))
     }
 
-    /// Checks the type, and gives a plain string the form that can be changed in place.
     #[inline(always)]
-    fn of_kind(mut self, kind: Kind) -> Result<Self> {
+    fn slot(&self) -> Option<Slot> {
+        self.found.as_ref().map(|found| found.slot)
+    }
+
+    /// Whether the key holds that type or nothing. A plain string gets the form that can be changed in place.
+    fn holds(&mut self, kind: Kind) -> Result<bool> {
         match self.entry().map(Entry::value) {
+            None => return Ok(false),
             Some(None) if kind == Kind::String => self.unpack_string(),
-            Some(value) if value.is_none_or(|value| value.kind() != kind) => {
-                return Err(Error::WrongType);
-            }
-            _ => {}
+            Some(Some(value)) if value.kind() == kind => {}
+            Some(_) => return Err(Error::WrongType),
         }
-        Ok(self)
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn create<T: DataType>(&mut self) {
+        self.insert(Entry::with_value(self.key, T::default().into()));
     }
 
     fn unpack_string(&mut self) {
@@ -213,31 +221,37 @@ impl Place<'_> {
     }
 
     fn put(&mut self, entry: Entry) {
-        let Some(slot) = self.slot else {
+        let Some(slot) = self.slot() else {
             self.insert(entry);
             return self.announce(Event::of(Class::NEW, "new"));
         };
         self.db.capture(slot);
         self.db.current_mut().replace(slot, entry);
+        self.found = Some(self.db.current().found_at(slot));
     }
 
     fn insert(&mut self, entry: Entry) {
         entry.stamp().set(self.db.stamp_for(None, None).0);
         entry.set_mark(self.db.mark);
-        self.slot = Some(self.db.current_mut().insert(entry));
+        let slot = self.db.current_mut().insert(entry);
+        self.found = Some(self.db.current().found_at(slot));
     }
 
     fn change_deadline(&mut self, at: Option<i64>, event: &'static str) {
-        let Some(slot) = self.slot else { return };
+        let Some(slot) = self.slot() else { return };
         self.db.capture(slot);
         self.schedule(Timer::Key, at);
         self.record(Event::generic(event));
     }
 
-    #[inline]
     fn schedule(&mut self, timer: Timer, at: Option<i64>) {
-        let Some(slot) = self.slot else { return };
+        let (Some(slot), Some(entry)) = (self.slot(), self.entry()) else { return };
+        if at == self.db.current().deadline(entry, timer) {
+            return;
+        }
+        // A string's first deadline moves it to a larger entry.
         self.db.current_mut().set_deadline(slot, timer, at);
+        self.found = Some(self.db.current().found_at(slot));
         if let Some(at) = at {
             self.db.clock.wake_at(at.saturating_add(1));
         }
@@ -249,7 +263,7 @@ impl Place<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn record(&mut self, event: Event) {
         self.db.wrote = true;
         if self.db.changes.is_heard() || self.db.memory.policy.order == Order::LeastRecentlyModified
@@ -282,11 +296,13 @@ impl Place<'_> {
         }
     }
 
+    /// The entry, to change its contents.
     #[inline(always)]
-    fn value_mut(&mut self) -> Option<&mut Value> {
-        let slot = self.slot?;
-        self.db.capture(slot);
-        self.db.current_mut().value_mut(slot)
+    fn entry_mut(&mut self) -> Option<&mut Entry> {
+        let found = self.found.as_mut()?;
+        self.db.capture(found.slot);
+        // SAFETY: see `found`.
+        Some(unsafe { found.entry_mut() })
     }
 
     fn record_update(&mut self, event: Event, unborn: bool) {
@@ -297,8 +313,8 @@ impl Place<'_> {
     }
 
     fn finish(&mut self, unborn: bool) {
-        if let (true, Some(slot)) = (unborn, self.slot) {
-            self.db.current_mut().remove(slot);
+        if let Some(found) = self.found.take_if(|_| unborn) {
+            self.db.current_mut().remove(found.slot);
         } else if self.entry().and_then(Entry::value).is_some_and(Value::is_void) {
             self.remove(Event::DEL);
         } else {
@@ -354,9 +370,13 @@ impl<T: DataType> Write<'_, T> {
         self.place.db.reserve(bytes)
     }
 
-    #[inline(always)]
+    #[inline]
     fn value_mut(&mut self) -> &mut T {
-        self.place.value_mut().and_then(T::of_mut).expect("the type was checked")
+        self.place
+            .entry_mut()
+            .and_then(Entry::value_mut)
+            .and_then(T::of_mut)
+            .expect("the type was checked")
     }
 }
 
@@ -380,7 +400,7 @@ impl Write<'_, Vec<u8>> {
 impl<T: DataType> Deref for Write<'_, T> {
     type Target = T;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &T {
         self.place.entry().and_then(Entry::value).and_then(T::of).expect("the type was checked")
     }

@@ -28,6 +28,7 @@ pub use value::{DataType, Kind, Value};
 
 use crate::resp::{Error, Result};
 use crate::types::{Rng, Slot};
+use database::Found;
 
 pub const DATABASES: usize = 16;
 
@@ -112,22 +113,22 @@ impl Keyspace {
     }
 
     /// The collection at `key`. This counts as a use of the key, and as a hit or a miss.
-    #[inline(always)]
+    #[inline]
     pub fn read<T: DataType>(&mut self, key: &[u8]) -> Result<Option<&T>> {
         self.lookup(key).map(Entry::get).transpose()
     }
 
     /// As `read`, for a string.
-    #[inline(always)]
+    #[inline]
     pub fn read_string(&mut self, key: &[u8]) -> Result<Option<&[u8]>> {
         self.lookup(key).map(Entry::string).transpose()
     }
 
     /// As `read`, for a value of any type.
     pub fn lookup(&mut self, key: &[u8]) -> Option<&Entry> {
-        let slot = self.locate_for_use(key);
+        let slot = self.locate(key, true).map(|found| found.slot);
         self.count_read(key, slot.is_some());
-        slot.map(|slot| self.entry(slot))
+        slot.map(|slot| self.current().entries().at(slot))
     }
 
     /// As `lookup`, for several keys whose values are needed together.
@@ -138,7 +139,7 @@ impl Keyspace {
 
     /// As `lookup`, but not a use of the key: for TYPE, TTL and the like. Gives its deadline too.
     pub fn inspect(&mut self, key: &[u8]) -> Option<(&Entry, Option<i64>)> {
-        let slot = self.locate(key);
+        let slot = self.locate(key, false).map(|found| found.slot);
         self.count_read(key, slot.is_some());
         let entry = self.entry(slot?);
         Some((entry, self.current().deadline(entry, Timer::Key)))
@@ -146,7 +147,7 @@ impl Keyspace {
 
     /// The type of the value at `key`. This counts as nothing.
     pub fn kind(&mut self, key: &[u8]) -> Option<Kind> {
-        self.locate(key).map(|slot| self.entry(slot).kind())
+        self.locate(key, false).map(|found| self.entry(found.slot).kind())
     }
 
     /// The entry of a key that this command has already looked up. It does not check for expiry.
@@ -229,35 +230,25 @@ impl Keyspace {
         &mut self.databases[self.selected % DATABASES]
     }
 
-    #[inline(always)]
     fn entry(&self, slot: Slot) -> &Entry {
         self.current().entries().at(slot)
     }
 
-    /// Finds a key that is alive.
+    /// Finds a key that is alive and, if `is_use`, stamps it.
     #[inline(never)]
-    fn locate(&mut self, key: &[u8]) -> Option<Slot> {
-        let slot = self.current().entries().find(key)?;
-        let timed = self
-            .entry(slot)
-            .timers()
-            .is_some_and(|[key, fields]| key.get() & fields.get() != entry::NO_TIMER);
-        if timed { self.expire(slot, key, usize::MAX) } else { Some(slot) }
-    }
-
-    #[inline(always)]
-    fn locate_for_use(&mut self, key: &[u8]) -> Option<Slot> {
-        let slot = self.locate(key)?;
-        self.touch(slot);
-        Some(slot)
-    }
-
-    #[inline(always)]
-    fn touch(&mut self, slot: Slot) {
-        if self.touching {
-            let stamp = self.used(self.entry(slot).last_use());
-            self.entry(slot).stamp().set(stamp.0);
+    fn locate(&mut self, key: &[u8], is_use: bool) -> Option<Found> {
+        let found = self.current().find(key)?;
+        // SAFETY: nothing has changed the database since.
+        let timers = unsafe { found.entry() }.timers();
+        if timers.is_some_and(|[key, fields]| key.get() & fields.get() != entry::NO_TIMER) {
+            self.expire(found.slot, key, usize::MAX)?;
         }
+        if is_use && self.touching {
+            // SAFETY: a key that lives on keeps its entry.
+            let entry = unsafe { found.entry() };
+            entry.stamp().set(self.used(entry.last_use()).0);
+        }
+        Some(found)
     }
 
     #[inline(always)]

@@ -80,7 +80,7 @@ impl<T: Keyed> Table<T> {
 
     #[inline]
     pub fn get(&self, key: &[u8]) -> Option<&T> {
-        self.find(key).map(|slot| self.at(slot))
+        self.find_item(key).map(|found| found.1)
     }
 
     #[inline]
@@ -90,15 +90,24 @@ impl<T: Keyed> Table<T> {
 
     #[inline]
     pub fn find(&self, key: &[u8]) -> Option<Slot> {
-        self.find_hashed(self.hasher.hash(key), key)
+        self.find_item(key).map(|found| found.0)
     }
 
-    #[inline(always)]
+    #[inline]
+    pub fn find_item(&self, key: &[u8]) -> Option<(Slot, &T)> {
+        let hash = self.hasher.hash(key);
+        let segment = *self.directory.get(self.directory_index(hash.position()))? as usize;
+        let items = &self.segments.get(segment)?.items;
+        let bucket = items.find_bucket_index(hash.within_segment(), |item| item.key() == key)?;
+        Some((Slot { segment, bucket }, items.get_bucket(bucket)?))
+    }
+
+    #[inline]
     pub fn at(&self, slot: Slot) -> &T {
         self.segments[slot.segment].items.get_bucket(slot.bucket).expect("stale slot")
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn at_mut(&mut self, slot: Slot) -> &mut T {
         self.segments[slot.segment].items.get_bucket_mut(slot.bucket).expect("stale slot")
     }
@@ -160,14 +169,6 @@ impl<T: Keyed> Table<T> {
                 return Some(Slot { segment, bucket });
             }
         }
-    }
-
-    #[inline(always)]
-    fn find_hashed(&self, hash: KeyHash, key: &[u8]) -> Option<Slot> {
-        let segment = *self.directory.get(self.directory_index(hash.position()))? as usize;
-        let items = &self.segments[segment].items;
-        let bucket = items.find_bucket_index(hash.within_segment(), |item| item.key() == key)?;
-        Some(Slot { segment, bucket })
     }
 
     #[inline(always)]
