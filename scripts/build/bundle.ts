@@ -6,7 +6,7 @@ import { write } from '../shell.ts';
 import { VARIANTS } from './wasm.ts';
 
 /** Files of src/js/entries/ that are built in both formats. package.json's `exports` gives them their public names. */
-export const ENTRIES = ['index', 'slim', 'commands', 'cache', 'node'];
+export const ENTRIES = ['index', 'slim', 'commands', 'cache', 'node', 'ioredis'];
 
 /** Those that are ES modules alone. */
 export const ESM_ENTRIES = ['workerd', 'slim-workerd', 'cli'];
@@ -27,17 +27,34 @@ const keepWasmImports: Plugin = {
   },
 };
 
+/**
+ * As in ioredis itself, the CommonJS module is the class. It can stand in for ioredis under `jest.mock`, so it must ask
+ * Jest for the real one.
+ */
+const standInForIoredis: Plugin = {
+  name: 'stand-in-for-ioredis',
+  renderChunk(code, { name }, { format }) {
+    if (name !== 'ioredis' || format !== 'cjs') return null;
+    const unmocked = code.replace(
+      /require(?=\("ioredis)/g,
+      '(typeof jest === "object" ? jest.requireActual : require)',
+    );
+    return `${unmocked}\nmodule.exports = exports.Redis;\n`;
+  },
+};
+
 function bundleAs(format: 'esm' | 'cjs', dir: string, entries: string[]) {
   return build({
     input: Object.fromEntries(entries.map((name) => [name, `src/js/entries/${name}.ts`])),
     external: /^(node:|cloudflare:|ioredis)/,
     platform: 'neutral',
-    plugins: [keepWasmImports],
+    plugins: [keepWasmImports, standInForIoredis],
     transform: { target: 'es2022' },
     output: {
       format,
       dir,
       chunkFileNames: 'chunk-[name].js',
+      exports: 'named',
       minifyInternalExports: false,
       intro: format === 'cjs' ? CJS_GLOBALS : '',
     },

@@ -2,7 +2,7 @@
  * Declarations are emitted once, as CommonJS, in dist/cjs/types/. An ES module may import those but not the
  * other way round, so the entries of both formats re-export the one set.
  */
-import { cpSync } from 'node:fs';
+import { appendFileSync, cpSync } from 'node:fs';
 import { run, write } from '../shell.ts';
 import { ENTRIES, ESM_ENTRIES } from './bundle.ts';
 import { GENERATED } from './wasm.ts';
@@ -25,4 +25,7 @@ export function emitTypes(): void {
   write('dist/cjs/types/platform.d.ts', PLATFORM);
   for (const name of ENTRIES) write(`dist/cjs/${name}.d.ts`, entryTypes('./types', name));
   for (const name of [...ENTRIES, ...ESM_ENTRIES]) write(`dist/${name}.d.ts`, entryTypes('./cjs/types', name));
+  // `export *` leaves out a default export, and this entry's CommonJS module is its class.
+  appendFileSync('dist/ioredis.d.ts', "export { Redis as default } from './cjs/types/entries/ioredis.js';\n");
+  write('dist/cjs/ioredis.d.ts', "import { Redis } from './types/entries/ioredis.js';\nexport = Redis;\n");
 }

@@ -1,6 +1,7 @@
 /** The same commands through each way in to an in-memory database, and over a socket beside Redis. */
 import { join } from 'node:path';
 import { open } from 'redlet';
+import InProcess from 'redlet/ioredis';
 import { PACKAGE } from '../../support/paths.ts';
 import { CASES, setUp } from '../cases.ts';
 import { awaited, race } from '../measure.ts';
@@ -12,12 +13,12 @@ const NAMES = ['GET', 'SET', 'HGETALL of 12', 'LRANGE of 100', 'SADD', 'ZINCRBY,
 const port = await freePort();
 await startServer(process.execPath, [join(PACKAGE, 'dist/cli.js'), 'serve', '--port', `${port}`], `${port}`);
 const redlet = await open();
-const [db, sync] = [redlet, redlet.sync] as unknown as Driver[];
+const [db, sync, inProcess] = [redlet, redlet.sync, new InProcess()] as unknown as Driver[];
 const [mock, served, redis] = [ioredisMock(), connect(port), connect(await startRedis())];
 
 const rows = [];
 for (const each of CASES.filter(({ name, family }) => NAMES.includes(name) && isChosen(family))) {
-  const [call] = await Promise.all([db, mock, served, redis].map((driver) => setUp(driver, each)));
+  const [call] = await Promise.all([db, inProcess, mock, served, redis].map((driver) => setUp(driver, each)));
   const times = await race({
     awaited: awaited((index) => call(db, index)),
     'db.sync': {
@@ -27,6 +28,8 @@ for (const each of CASES.filter(({ name, family }) => NAMES.includes(name) && is
     },
     pipeline: pipelined(db, call),
     'ioredis-mock pipeline': pipelined(mock, call),
+    'redlet/ioredis': awaited((index) => call(inProcess, index)),
+    'ioredis-mock': awaited((index) => call(mock, index)),
     socket: awaited((index) => call(served, index)),
     Redis: awaited((index) => call(redis, index)),
     'socket, pipelined': pipelined(served, call),

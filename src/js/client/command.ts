@@ -50,7 +50,8 @@ export function takeCallback(args: unknown[]): Callback<unknown> | undefined {
 }
 
 export function withCallback<T>(promise: Promise<T>, callback: Callback<T> | undefined): Promise<T> {
-  if (callback) promise.then((result) => callback(null, result), callback);
+  // As in ioredis, anything else is ignored: rate-limiter-flexible calls `exec(true)`.
+  if (typeof callback === 'function') promise.then((result) => callback(null, result), callback);
   return promise;
 }
 

@@ -1,8 +1,8 @@
 /** A connection to an engine in this thread. Beside the transport's methods it has `call`, which copies nothing. */
-import { Alarm, LONGEST_DELAY } from '../engine/alarm.js';
 import type { Shape } from '../engine/decode.js';
 import { invalidArgument } from '../engine/frame.js';
 import { BY_NAME, type Instance, RESP3 } from '../engine/instance.js';
+import { WaitTimers } from '../engine/wait-timers.js';
 import { type Command, flatten } from './command.js';
 import type { Receiver, Request, Transport } from './transport.js';
 
@@ -14,8 +14,7 @@ export const connectionClosed = (): Error => new Error('Connection is closed.');
 export class LocalTransport implements Transport {
   readonly isOwner = true;
   readonly instance: Instance;
-  /** A wait has a timer of its own: that keeps Node alive, and in a Worker it belongs to the waiter's request. */
-  readonly #timeouts = new Map<number, Alarm>();
+  #timers!: WaitTimers;
   #receiver!: Receiver;
   /** 0 while there is no connection. */
   #client = 0;
@@ -29,7 +28,7 @@ export class LocalTransport implements Transport {
     this.#client = this.instance.connect(
       {
         reply: (ticket, tape) => {
-          this.#clearTimeout(ticket);
+          this.#timers.clear(ticket);
           receiver.reply(ticket, tape);
         },
         push: (tape) => receiver.push(tape),
@@ -41,6 +40,7 @@ export class LocalTransport implements Transport {
       },
       'embedded',
     );
+    this.#timers = new WaitTimers(this.instance, this.#client);
   }
 
   /** Runs a command, and gives its reply or throws its error. After `WAITING`, call `wait` or `cancel`. */
@@ -57,7 +57,7 @@ export class LocalTransport implements Transport {
 
   /** Lets a request go on waiting. */
   wait(ticket: number): void {
-    this.#setTimeout(ticket, this.instance.waitDelay(this.#client, ticket));
+    this.#timers.set(ticket);
     this.instance.flush();
   }
 
@@ -73,7 +73,7 @@ export class LocalTransport implements Transport {
   }
 
   cancel(ticket: number): void {
-    this.#clearTimeout(ticket);
+    this.#timers.clear(ticket);
     if (this.instance.cancel(this.#client, ticket)) this.#receiver.fail(ticket, new Error('The wait was given up'));
     this.instance.flush();
   }
@@ -118,29 +118,8 @@ export class LocalTransport implements Transport {
     }
   }
 
-  #setTimeout(ticket: number, delay: number): void {
-    if (delay === Number.POSITIVE_INFINITY) return;
-    const alarm = new Alarm(() => this.#review(ticket, delay), true);
-    this.#timeouts.set(ticket, alarm);
-    alarm.set(delay);
-  }
-
-  /** The timer has fired, but the engine's clock may disagree. If it stood still, as a test's can, the timer wins. */
-  #review(ticket: number, delay: number): void {
-    this.instance.tick();
-    if (!this.#timeouts.delete(ticket)) return;
-    const left = this.instance.waitDelay(this.#client, ticket);
-    if (left === delay && delay <= LONGEST_DELAY) this.instance.timeOut(this.#client, ticket);
-    else this.#setTimeout(ticket, left);
-  }
-
-  #clearTimeout(ticket: number): void {
-    this.#timeouts.get(ticket)?.clear();
-    this.#timeouts.delete(ticket);
-  }
-
   #release(): void {
     this.#client = 0;
-    for (const ticket of this.#timeouts.keys()) this.#clearTimeout(ticket);
+    this.#timers.clearAll();
   }
 }

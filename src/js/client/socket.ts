@@ -1,6 +1,7 @@
 /** A RESP connection to an in-memory database, for `redlet serve` and `redlet/ioredis`. It is not public. */
 import type { Instance } from '../engine/instance.js';
 import { copyBytes } from '../engine/text.js';
+import { WaitTimers } from '../engine/wait-timers.js';
 import { type Client, sessionOf } from './client.js';
 
 /** Its methods are called from within any client's command, and must not throw. */
@@ -14,10 +15,14 @@ export interface SocketHandler {
   closed(error?: Error): void;
 }
 
+/** A socket waits for one request at a time, under this ticket. */
+const TICKET = 0;
+
 /** Like any client, it keeps the database alive until it is closed. */
 export class RespSocket {
   #instance: Instance | undefined;
   readonly #client: number;
+  readonly #timers: WaitTimers;
 
   /** `addresses` name its two ends in CLIENT LIST and MONITOR. */
   constructor(db: Client<unknown>, handler: SocketHandler, addresses?: { remote: string; local: string }) {
@@ -25,14 +30,18 @@ export class RespSocket {
     this.#instance = instance;
     this.#client = instance.connect(
       {
-        bytes: (bytes, more) => handler.data(copyBytes(bytes, 0, bytes.length), more),
+        bytes: (bytes, more) => {
+          this.#timers.clear(TICKET);
+          handler.data(copyBytes(bytes, 0, bytes.length), more);
+        },
         closed: (error) => {
-          this.#instance = undefined;
+          this.#release();
           handler.closed(error);
         },
       },
       'socket',
     );
+    this.#timers = new WaitTimers(instance, this.#client);
     if (addresses) instance.setAddresses(this.#client, addresses.remote, addresses.local);
   }
 
@@ -45,9 +54,19 @@ export class RespSocket {
     this.write(new Uint8Array(0));
   }
 
+  /** If a command waits with a timeout, keeps Node alive until the next output. Not from within the handler. */
+  timeWait(): void {
+    if (this.#instance) this.#timers.set(TICKET);
+  }
+
   /** The handler hears nothing more. */
   close(): void {
     this.#instance?.disconnect(this.#client);
+    this.#release();
+  }
+
+  #release(): void {
     this.#instance = undefined;
+    this.#timers.clearAll();
   }
 }
