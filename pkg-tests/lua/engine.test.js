@@ -18,6 +18,23 @@ test("Lua's own memory does not count against maxmemory, and garbage does not pi
   assert.ok(Number(/used_memory_rss:(\d+)/.exec(await db.info('memory'))[1]) < 64 * 2 ** 20);
 });
 
+test('the slow log has a slow script, and none of its commands', async (t) => {
+  const db = await openFor(t);
+  await db.config('SET', 'slowlog-log-slower-than', 1000);
+  const sha = await db.script(
+    'LOAD',
+    'local start = os.clock() repeat redis.call("keys", "*") until os.clock() > start + 0.03',
+  );
+  await db.slowlog('RESET');
+  await db.evalsha(sha, 0);
+  const entries = await db.slowlog('GET');
+  assert.deepEqual(
+    entries.map((entry) => entry[3]),
+    [['evalsha', sha, '0']],
+  );
+  assert.ok(entries[0][2] > 25_000);
+});
+
 test('a live query can be a read-only script', async (t) => {
   const db = await openFor(t);
   const sum = db.live('eval_ro', 'return (redis.call("get", "a") or 0) + (redis.call("get", "b") or 0)', 0);

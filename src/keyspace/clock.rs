@@ -61,6 +61,11 @@ impl Clock {
         self.reading
     }
 
+    /// The milliseconds that have really passed since a reading.
+    pub fn since(&self, reading: i64) -> i64 {
+        (self.source)().saturating_sub(reading)
+    }
+
     /// The time, if the running command has read it.
     pub fn held(&self) -> Option<i64> {
         self.is_read.then_some(self.reading)

@@ -23,12 +23,12 @@ command! {
 command! {
     /// Runs a cached script, named by the SHA-1 of its text. If the script is not cached, the error is NOSCRIPT.
     EVALSHA = "evalsha" "sha1 numkeys:int [key...] [arg...]" -> "any",
-    with_lua!(|cx, args| scripts::evalsha(cx, args, false)), arity -3, [NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS], [counted(2, 1, RW | ACCESS | UPDATE)]
+    with_lua!(|cx, args| scripts::evalsha(cx, args, false)), arity -3, [NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS | QUICK], [counted(2, 1, RW | ACCESS | UPDATE)]
 }
 command! {
     /// As EVALSHA, for a script that does not write.
     EVALSHA_RO = "evalsha_ro" "sha1 numkeys:int [key...] [arg...]" -> "any",
-    with_lua!(|cx, args| scripts::evalsha(cx, args, true)), arity -3, [READONLY | NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS], [counted(2, 1, RO | ACCESS)]
+    with_lua!(|cx, args| scripts::evalsha(cx, args, true)), arity -3, [READONLY | NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS | QUICK], [counted(2, 1, RO | ACCESS)]
 }
 
 command! {

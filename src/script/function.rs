@@ -18,12 +18,12 @@ pub const COMMANDS: &[Command] =
 command! {
     /// Calls a function of a loaded library, with a table of the first `numkeys` arguments and a table of the rest.
     FCALL = "fcall" "function numkeys:int [key...] [arg...]" -> "any",
-    with_lua!(|cx, args| functions::call(cx, args, false)), arity -3, [NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS], [counted(2, 1, RW | ACCESS | UPDATE)]
+    with_lua!(|cx, args| functions::call(cx, args, false)), arity -3, [NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS | QUICK], [counted(2, 1, RW | ACCESS | UPDATE)]
 }
 command! {
     /// As FCALL, for a function that has the flag `no-writes`.
     FCALL_RO = "fcall_ro" "function numkeys:int [key...] [arg...]" -> "any",
-    with_lua!(|cx, args| functions::call(cx, args, true)), arity -3, [READONLY | NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS], [counted(2, 1, RO | ACCESS)]
+    with_lua!(|cx, args| functions::call(cx, args, true)), arity -3, [READONLY | NOSCRIPT | STALE | SKIP_MONITOR | NO_MANDATORY_KEYS | QUICK], [counted(2, 1, RO | ACCESS)]
 }
 
 command! {

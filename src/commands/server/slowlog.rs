@@ -47,8 +47,13 @@ impl SlowLog {
 
     /// Times the running command from now on, unless it is timed already.
     pub fn start(&mut self) {
+        self.start_ago(0);
+    }
+
+    /// As `start`, for a command that only now turns out to be slow.
+    pub fn start_ago(&mut self, milliseconds: i64) {
         if self.started.is_none() && self.threshold >= 0 && !self.suspended {
-            self.started = Some((self.stopwatch)());
+            self.started = Some((self.stopwatch)() - milliseconds as f64);
         }
     }
 }

@@ -102,6 +102,13 @@ void redlet_set_global(lua_State *L) {
 /* False for a table that was only ever a list. */
 _Bool redlet_may_have_fields(lua_State *L, int index) { return hvalue(index2adr(L, index))->node != dummynode; }
 
+/* Whether a value is a list that, once its `len` items are set, cannot be told from a new one. */
+_Bool redlet_is_reusable(lua_State *L, int index, int len) {
+  const TValue *value = index2adr(L, index);
+  return ttistable(value) && hvalue(value)->sizearray == len && hvalue(value)->node == dummynode &&
+         !hvalue(value)->metatable;
+}
+
 /* The source and line of the nearest Lua code to the error that is being handled. */
 const char *redlet_error_place(lua_State *L, int *line) {
   lua_Debug frame = {.source = "?", .currentline = -1};

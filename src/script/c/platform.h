@@ -28,6 +28,11 @@ _Noreturn void redlet_throw(void);
 double acos(double), asin(double), atan(double), atan2(double, double), cos(double), cosh(double), exp(double);
 double fmod(double, double), ldexp(double, int), log(double), log10(double), pow(double, double);
 double sin(double), sinh(double), tan(double), tanh(double);
+/* These are slow on large arguments. */
+#define cos(number) (spend(30), cos(number))
+#define sin(number) (spend(30), sin(number))
+#define tan(number) (spend(30), tan(number))
+#define fmod(left, right) (spend(100), fmod(left, right))
 #define abs __builtin_abs
 #define ceil __builtin_ceil
 #define fabs __builtin_fabs
@@ -53,6 +58,7 @@ static double frexp(double number, int *exponent) {
   if (!__builtin_isfinite(number) || number == 0) return number;
   for (; fabs(number) >= 1; number /= 2) ++*exponent;
   for (; fabs(number) < 0.5; number *= 2) --*exponent;
+  spend(abs(*exponent));
   return number;
 }
 

@@ -107,6 +107,7 @@ methods! {
     pub set_readonly = redlet_set_readonly(table: c_int, readonly: bool);
     pub set_global = redlet_set_global();
     pub may_have_fields = redlet_may_have_fields(table: c_int) -> bool;
+    pub is_reusable = redlet_is_reusable(index: c_int, len: c_int) -> bool;
     pub reference = luaL_ref(table: c_int) -> c_int;
     pub release = luaL_unref(table: c_int, reference: c_int);
     pub call = lua_call(arguments: c_int, results: c_int);

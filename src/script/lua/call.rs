@@ -81,14 +81,21 @@ pub fn read_arguments<'a>(lua: Lua) -> std::result::Result<Args<'a>, &'static st
     Ok(args)
 }
 
-pub fn find(cx: &Context, args: Args) -> Option<CommandId> {
-    let registry = &cx.server.registry;
-    registry.resolve(None, args).ok().filter(|&id| !registry.get(id).is(INTERNAL))
+/// A script names a command with the same string each time, whose address spares the search.
+pub fn find(lua: Lua, args: Args) -> Option<CommandId> {
+    let (registry, guesses) = (&lua.context().server.registry, &mut lua.host().commands);
+    let guess = &mut guesses[args[0].as_ptr().addr() / 8 % guesses.len()];
+    let is_right = registry.get(*guess).name.as_bytes().eq_ignore_ascii_case(args[0]);
+    let id = registry.resolve(is_right.then_some(*guess), args).ok()?;
+    if registry.get(id).name.len() == args[0].len() {
+        *guess = id;
+    }
+    (!registry.get(id).is(INTERNAL)).then_some(id)
 }
 
 fn admit(lua: Lua, args: Args, size: u64) -> Result<CommandId> {
     let (cx, run) = (lua.context(), &mut lua.host().run);
-    let id = find(cx, args).ok_or_else(|| {
+    let id = find(lua, args).ok_or_else(|| {
         unsupported::refusal(args[0])
             .unwrap_or(Error::Text("ERR Unknown Redis command called from script"))
     })?;

@@ -8,6 +8,11 @@ use std::ffi::c_int;
 
 pub fn push_list(lua: Lua, items: Args) {
     lua.push_table(items.len() as c_int, 0);
+    fill_list(lua, items);
+}
+
+/// Sets the items of the table on top.
+pub fn fill_list(lua: Lua, items: Args) {
     for (position, item) in (1..).zip(items) {
         lua.push_bytes(item);
         lua.set_item(-2, position);

@@ -1,6 +1,7 @@
 //! The compiled form of the stored libraries, and the commands that use it.
 
-use super::api::GLOBALS;
+use super::api::{GLOBALS, Lua};
+use super::convert::push_list;
 use super::flags;
 use super::globals::{inherit, seal};
 use super::register::{Function, register_function};
@@ -11,6 +12,7 @@ use crate::commands::{Args, Context, quoted, reply_flags};
 use crate::resp::{Error, Reply, Result, glob_matches, parse_i64};
 use crate::script::header;
 use crate::types::{Bytes, Table};
+use std::ffi::c_int;
 
 #[derive(Default)]
 pub struct Compiled {
@@ -53,8 +55,14 @@ pub fn call(cx: &mut Context, args: Args, read_only: bool) -> Result {
             }));
         };
         let keys = parse_i64(args[2]).ok_or(Error::Text("ERR Bad number of keys provided"))?;
-        vm.run(cx, callable, &Invocation::new(args, keys, read_only)?, |_| 2)
+        vm.run(cx, callable, &Invocation::new(args, keys, read_only)?, pass_as_arguments)
     })
+}
+
+fn pass_as_arguments(lua: Lua, invocation: &Invocation) -> c_int {
+    push_list(lua, invocation.keys);
+    push_list(lua, invocation.values);
+    2
 }
 
 pub fn list(cx: &mut Context, args: Args) -> Result {

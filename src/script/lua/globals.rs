@@ -4,11 +4,14 @@ use super::api::{ALL_RESULTS, GLOBALS, Lua, Type};
 use super::{bit, json, msgpack, record, redis};
 use std::ffi::c_int;
 
+/// A name, and what fills its table.
+type Library = (&'static str, fn(Lua));
+
 pub fn install(lua: Lua, seed: u32, for_scripts: bool) {
     lua.open_libraries(seed);
     lua.copy(GLOBALS);
     lua.set_functions(&[("pcall", pcall)]);
-    let libraries: [(&str, fn(Lua)); 5] = [
+    let libraries: [Library; 5] = [
         ("os", |lua| lua.set_functions(&[("clock", clock)])),
         ("bit", bit::fill),
         ("cjson", json::fill),

@@ -4,7 +4,7 @@ use super::api::Lua;
 use super::flags::Flags;
 use super::number::Form;
 use super::register::Function;
-use crate::commands::Context;
+use crate::commands::{CommandId, Context};
 use crate::keyspace::Budget;
 use crate::resp::Protocol;
 use std::ptr::NonNull;
@@ -18,6 +18,8 @@ pub struct Host {
     pub registered: Option<Vec<Function>>,
     /// The arguments of the command that is being called. They point into Lua's stack.
     pub args: Vec<&'static [u8]>,
+    /// The command last named by a string at each of so many addresses. It is only a guess.
+    pub commands: [CommandId; 32],
     /// The text of the last error, and its place as `source:line`.
     pub error: Vec<u8>,
     pub error_place: Vec<u8>,

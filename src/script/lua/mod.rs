@@ -28,12 +28,23 @@ struct Interpreters {
 
 /// Lends out the interpreters, which the context holds between commands. No script can run another.
 fn with<T>(cx: &mut Context, work: impl FnOnce(&mut Context, &mut Interpreters) -> T) -> T {
-    let held = cx.server.scripting.interpreters.take().and_then(|held| held.downcast().ok());
-    let mut interpreters: Box<Interpreters> = held.unwrap_or_default();
+    let mut interpreters = Interpreters::take(cx);
     let result = work(cx, &mut interpreters);
-    let Interpreters { scripts, functions } = &*interpreters;
-    let sizes = [&scripts.vm, &functions.vm].map(|vm| vm.as_ref().map_or(0, vm::Vm::heap_size));
-    cx.server.scripting.heap_size = sizes[0] + sizes[1];
-    cx.server.scripting.interpreters = Some(interpreters);
+    interpreters.give_back(cx);
     result
+}
+
+impl Interpreters {
+    #[inline(never)]
+    fn take(cx: &mut Context) -> Box<Self> {
+        let held = cx.server.scripting.interpreters.take();
+        held.and_then(|held| held.downcast().ok()).unwrap_or_default()
+    }
+
+    #[inline(never)]
+    fn give_back(self: Box<Self>, cx: &mut Context) {
+        let size = |vm: &Option<vm::Vm>| vm.as_ref().map_or(0, vm::Vm::heap_size);
+        cx.server.scripting.heap_size = size(&self.scripts.vm) + size(&self.functions.vm);
+        cx.server.scripting.interpreters = Some(self);
+    }
 }

@@ -284,10 +284,13 @@ mod tests {
             let (mut ours, mut theirs) = (Vec::new(), [0; 512]);
             Form::parse(format!("{start}{conversion}").as_bytes()).print(number, &mut ours);
             let is_float = "eEfgG".contains(&conversion);
-            let form = CString::new(format!("{start}{}{conversion}", if is_float { "" } else { "ll" })).unwrap();
-            let integer = if conversion == "d" { super::to_integer(number) as u64 } else { super::to_unsigned(number) };
-            let len = unsafe {
-                if is_float { snprintf(theirs.as_mut_ptr(), 512, form.as_ptr(), number) } else { snprintf(theirs.as_mut_ptr(), 512, form.as_ptr(), integer) }
+            let size = if is_float { "" } else { "ll" };
+            let form = CString::new(format!("{start}{size}{conversion}")).unwrap();
+            let (out, form) = (theirs.as_mut_ptr(), form.as_ptr());
+            let len = match &conversion[..] {
+                _ if is_float => unsafe { snprintf(out, 512, form, number) },
+                "d" => unsafe { snprintf(out, 512, form, super::to_integer(number)) },
+                _ => unsafe { snprintf(out, 512, form, super::to_unsigned(number)) },
             };
             prop_assert_eq!(str::from_utf8(&ours), str::from_utf8(&theirs[..len as usize]));
         }

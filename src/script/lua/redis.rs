@@ -143,7 +143,7 @@ extern "C" fn set_repl(lua: Lua) -> c_int {
 /// The one user may run every command.
 extern "C" fn acl_check_cmd(lua: Lua) -> c_int {
     let (cx, args) = (lua.context(), read_arguments(lua).unwrap_or_else(|text| lua.raise(text)));
-    match find(cx, args) {
+    match find(lua, args) {
         None => lua.raise("ERR Invalid command passed to redis.acl_check_cmd()"),
         Some(id) if cx.server.registry.get(id).takes(args.len()) => lua.push_boolean(true),
         Some(_) => lua.raise("ERR Wrong number of args for redis.acl_check_cmd()"),

@@ -1,7 +1,9 @@
 //! The cache of scripts, and the commands that use it. The cache is not stored.
 
 use super::api::{Lua, REGISTRY};
+use super::convert::{fill_list, push_list};
 use super::flags::Flags;
+use super::globals::push_global;
 use super::redis::sha1;
 use super::vm::{Callable, Invocation, Vm};
 use super::with;
@@ -81,7 +83,11 @@ pub fn flush(cx: &mut Context, args: Args) -> Result {
 
 fn parse_sha(arg: &[u8]) -> Option<Sha> {
     let mut sha = Sha::try_from(arg).ok()?;
-    sha.make_ascii_lowercase();
+    // Digits and lower-case letters all have this bit, and words test it faster than bytes.
+    const LOWER: u64 = u64::from_ne_bytes([0x20; 8]);
+    if sha.as_chunks().0.iter().any(|word| u64::from_ne_bytes(*word) & LOWER != LOWER) {
+        sha.make_ascii_lowercase();
+    }
     Some(sha)
 }
 
@@ -129,11 +135,18 @@ impl Cache {
     }
 }
 
-fn pass_as_globals(lua: Lua) -> c_int {
-    for name in [b"ARGV", b"KEYS"] {
-        lua.push_bytes(name);
-        lua.insert(-2);
-        lua.set_global();
+/// No script can keep a table from one run to the next, so the last run's will often do again.
+fn pass_as_globals(lua: Lua, invocation: &Invocation) -> c_int {
+    for (name, items) in [("KEYS", invocation.keys), ("ARGV", invocation.values)] {
+        push_global(lua, name);
+        if lua.is_reusable(-1, items.len() as c_int) {
+            fill_list(lua, items);
+        } else {
+            lua.push_bytes(name.as_bytes());
+            push_list(lua, items);
+            lua.set_global();
+        }
+        lua.pop(1);
     }
     0
 }

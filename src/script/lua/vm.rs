@@ -20,6 +20,9 @@ const LEAST_ROOM: usize = 1 << 20;
 /// Buffers up to this size are kept from one run to the next.
 const KEPT_BYTES: usize = 64 * 1024;
 
+/// A run of fewer steps is too short for the slow log, and timing it would take a tenth as long again.
+const QUICK_STEPS: i64 = 10_000;
+
 const UNLIMITED: Budget =
     Budget { steps: i64::MAX, memory: u64::MAX, collect_at: u64::MAX, out_of_memory: 0 };
 const TOO_LONG: &str = "ERR the script did more work than 'script-max-steps' allows";
@@ -30,6 +33,8 @@ pub struct Vm {
     lua: Lua,
     /// The size of the heap after it was last collected between runs.
     settled_size: usize,
+    /// The steps that the last run took.
+    spent: i64,
 }
 
 /// A compiled script or function.
@@ -69,7 +74,7 @@ impl Vm {
         assert!(!lua.0.is_null());
         lua.push_closure(describe_error, 0);
         lua.push_closure(enter, 0);
-        let (mut vm, seed) = (Self { lua, settled_size: 0 }, cx.rng.next_u64() as u32);
+        let (mut vm, seed) = (Self { lua, settled_size: 0, spent: 0 }, cx.rng.next_u64() as u32);
         vm.maintain(cx, &mut |lua| globals::install(lua, seed, for_scripts));
         vm
     }
@@ -102,31 +107,33 @@ impl Vm {
         self.maintain(cx, &mut |lua| lua.release(REGISTRY, callable.reference));
     }
 
-    /// Runs a script and writes its reply. `pass` takes the tables of keys and of other arguments from
-    /// the top of the stack, and says how many it left there as arguments.
+    /// Runs a script and writes its reply. `pass` hands it its keys and values, and says how many
+    /// arguments it pushed.
     pub fn run(
         &mut self,
         cx: &mut Context,
         callable: Callable,
         invocation: &Invocation,
-        pass: fn(Lua) -> c_int,
+        pass: fn(Lua, &Invocation) -> c_int,
     ) -> Result {
         self.host().run = admit(cx, callable.flags, invocation.read_only)?;
         let (db, mark) = (cx.client.db, cx.reply.mark());
         let was_suspended = std::mem::replace(&mut cx.server.slowlog.suspended, true);
         cx.server.scripting.running = true;
+        let began = cx.db.now();
         let result = cx.nest(|cx| {
             self.protect(cx, &mut |lua| {
                 lua.get_item(REGISTRY, callable.reference);
-                convert::push_list(lua, invocation.keys);
-                convert::push_list(lua, invocation.values);
-                lua.call(pass(lua), 1);
+                lua.call(pass(lua, invocation), 1);
                 lua.context().reply.rewind(mark);
                 convert::write_reply(lua, 0);
             })
         });
         (cx.server.scripting.running, cx.server.slowlog.suspended) = (false, was_suspended);
         cx.select(db);
+        if self.spent > QUICK_STEPS {
+            cx.server.slowlog.start_ago(cx.db.clock.since(began));
+        }
         result.map_err(|failure| match failure {
             Failure::Thrown(text) => {
                 let place = &self.host().error_place;
@@ -145,10 +152,11 @@ impl Vm {
         let (held, settings) = (self.heap_size() as u64, &cx.server.scripting);
         let room = cx.db.memory.ceiling().saturating_sub(cx.db.memory.allocated()).max(LEAST_ROOM);
         let memory = (held + room as u64).min(settings.max_memory.max(LEAST_ROOM) as u64);
-        let collect_at = held / 2 + memory / 2;
-        replace_budget(Budget { steps: settings.max_steps, memory, collect_at, out_of_memory: 0 });
+        let (steps, collect_at) = (settings.max_steps, held / 2 + memory / 2);
+        replace_budget(Budget { steps, memory, collect_at, out_of_memory: 0 });
         let status = self.enter(cx, work);
         let left = replace_budget(UNLIMITED);
+        self.spent = steps.saturating_sub(left.steps);
 
         let host = self.lua.host();
         let result = match status {
