@@ -51,7 +51,12 @@ export function takeCallback(args: unknown[]): Callback<unknown> | undefined {
 
 export function withCallback<T>(promise: Promise<T>, callback: Callback<T> | undefined): Promise<T> {
   // As in ioredis, anything else is ignored: rate-limiter-flexible calls `exec(true)`.
-  if (typeof callback === 'function') promise.then((result) => callback(null, result), callback);
+  if (typeof callback !== 'function') return promise;
+  // What it returns is dropped: redlock's returns a promise whose rejection it has handled.
+  promise.then(
+    (result) => void callback(null, result),
+    (error) => void callback(error),
+  );
   return promise;
 }
 

@@ -10,7 +10,7 @@ interface Entry {
  * rejection is. A promise serves where `queueMicrotask` would be held back by fake timers.
  */
 export function soon(task: () => void): void {
-  Promise.resolve().then(task);
+  Promise.resolve().then(() => void task());
 }
 
 /** The part of Node's `EventEmitter` that Redis code uses, for every runtime. */
