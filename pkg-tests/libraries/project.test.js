@@ -22,10 +22,14 @@ const suite = `
 const typed = `
   import type { Redis as Real } from 'ioredis';
   import Redis, { Redis as Named, type RedisOptions } from 'redlet/ioredis';
+  import { open } from 'redlet';
+  import { createLock, createQueue } from 'redlet/recipes';
   const options: RedisOptions = { db: 1, data: { list: [1], user: { name: 'Ada' } } };
   const named: Named = new Named(6379, 'localhost', options);
   export const clients: Real[] = [new Redis(), new Redis('redis://localhost', options), named.duplicate()];
   export const value: Promise<string | null> = named.get('k');
+  export const lock = open().then((db) => createLock(db, 'l'));
+  export const data: Promise<number> = createQueue<number>(clients[0], 'q').take().then((job) => job.data);
   // @ts-expect-error
   named.get();`;
 const files = {
@@ -61,7 +65,7 @@ for (const [major, folder] of [
     }
   });
 
-  test(`ioredis ${major}: its types pass for the real ones`, async () => {
+  test(`ioredis ${major}: its types pass for the real ones, and those for the recipes' client`, async () => {
     const types = ['--typeRoots', join(ROOT, 'node_modules/@types'), '--types', 'node'];
     const args = ['--noEmit', '--strict', '--module', 'node16', '--lib', 'es2022', ...types, 'typed.mts', 'typed.cts'];
     const { stdout, code = 0 } = await exec(tool('tsc'), args, project).catch((error) => error);

@@ -6,7 +6,7 @@ import { write } from '../shell.ts';
 import { VARIANTS } from './wasm.ts';
 
 /** Files of src/js/entries/ that are built in both formats. package.json's `exports` gives them their public names. */
-export const ENTRIES = ['index', 'slim', 'commands', 'cache', 'node', 'ioredis'];
+export const ENTRIES = ['index', 'slim', 'commands', 'cache', 'node', 'ioredis', 'recipes'];
 
 /** Those that are ES modules alone. */
 export const ESM_ENTRIES = ['workerd', 'slim-workerd', 'cli'];
