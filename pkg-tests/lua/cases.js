@@ -95,7 +95,10 @@ export async function runCases(open) {
   await db.config('SET', 'script-max-steps', 20_000_000, 'script-max-memory', '8mb');
   const outcomes = [];
   for (const [script] of CASES) {
-    const outcome = await db.eval(script, 0).then(String, (error) => error.message);
+    const outcome = await db.eval(script, 0).then(
+      (reply) => [reply].flat(Infinity).join(),
+      (error) => error.message,
+    );
     await db.flushall();
     outcomes.push([outcome, await db.eval('return redis.call("incr", "next")', 0)]);
   }
