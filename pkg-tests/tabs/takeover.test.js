@@ -1,9 +1,10 @@
 /** Owners that close, crash, freeze and trap, in Chromium. `REDLET_FAULTS=100` is the long run. */
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchFolder } from '../support/paths.ts';
 import { freeze, killBrowser, launchBrowser, pause, prepareCrash, until } from '../support/tabs.ts';
-import { call, emitted, loadPage, openIn, useBrowser, waitsInEngine } from './support.js';
+import { call, emitted, loadPage, onRecords, openIn, useBrowser, waitsInEngine } from './support.js';
 
 const FAULTS = Number(process.env.REDLET_FAULTS ?? 8);
 
@@ -114,6 +115,23 @@ describe('takeover', () => {
     await session.send('Debugger.disable');
     assert.equal(await read, 'new');
     await emitted(owner, 'owner false');
+  });
+
+  test('wherever a debugger stops an owner that writes, it holds no transaction open', async () => {
+    const [owner, tab] = [await suite.tab('debugger'), await suite.page()];
+    await owner.evaluate('(async () => { for (;;) await db.incr("n"); })(); 0');
+    const session = await owner.createCDPSession();
+    await session.send('Debugger.enable');
+    for (let stop = 0; stop < 100; stop++) {
+      await Promise.all([
+        new Promise((resolve) => session.once('Debugger.paused', resolve)),
+        session.send('Debugger.pause'),
+      ]);
+      const outcome = onRecords(tab, 'debugger', (records) => records.delete(-1));
+      assert.notEqual(await Promise.race([outcome, sleep(30_000, 'blocked', { ref: false })]), 'blocked');
+      await session.send('Debugger.resume');
+      await sleep(stop % 10);
+    }
   });
 
   test('a wait times out although its owner is paused', async () => {

@@ -11,6 +11,7 @@ import { FrameWriter } from '../engine/frame.js';
 import type { Runtime } from '../engine/runtime.js';
 import { EngineWindow } from '../engine/window.js';
 import type { TabNode } from '../generated/glue.js';
+import { records } from './records.js';
 import { StorageError } from './storage-error.js';
 
 /** A connection, as the node sees it. */
@@ -71,7 +72,7 @@ export class Node {
         return subject;
       };
       const handles = new Map();
-      const node: TabNode = new bindings.TabNode(name, runtime.maxmemory, dispatch, handles);
+      const node: TabNode = new bindings.TabNode(name, runtime.maxmemory, dispatch, handles, records);
       const crashNotice = node.crash_notice();
       const window = new EngineWindow(exports.memory, node.window());
       const frame = new FrameWriter(window.refresh(), () => {

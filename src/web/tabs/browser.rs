@@ -6,7 +6,7 @@
 
 use super::signal::{Dispatch, Signal};
 use super::store::Store;
-use super::sys::{self, LockSnapshot, is_named, object};
+use super::sys::{self, LockSnapshot, Records, is_named, object};
 use crate::engine::Engine;
 use crate::journal::{Request, StorageError};
 use crate::tabs::{Host, Input, PeerId};
@@ -38,9 +38,15 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn new(name: JsString, maxmemory: f64, dispatch: Function, handles: Map) -> Self {
+    pub fn new(
+        name: JsString,
+        maxmemory: f64,
+        dispatch: Function,
+        handles: Map,
+        records: Records,
+    ) -> Self {
         let dispatch = Dispatch(dispatch);
-        let store = Store::new(name.clone(), dispatch.clone(), handles.clone());
+        let store = Store::new(name.clone(), dispatch.clone(), handles.clone(), records);
         let browser =
             Self { name: name.concat(&":".into()), maxmemory, dispatch, handles, store, claim: 0 };
         // The document's events do not bubble, but they pass the window on their way down.

@@ -42,8 +42,14 @@ impl TabNode {
     /// `dispatch`, which passes its arguments on to `handle` and returns the third. `handles` gets
     /// all that is open, so that JavaScript can close it after a trap.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: JsString, maxmemory: f64, dispatch: Function, handles: Map) -> Self {
-        let browser = Browser::new(name, maxmemory, dispatch, handles);
+    pub fn new(
+        name: JsString,
+        maxmemory: f64,
+        dispatch: Function,
+        handles: Map,
+        records: sys::Records,
+    ) -> Self {
+        let browser = Browser::new(name, maxmemory, dispatch, handles, records);
         let node = Node::new(browser, OPTIONS, cfg!(feature = "lua"), super::host::random());
         let request = vec![0; REQUEST_BYTES];
         let window = Box::new(Window { request: span(&request), ..Window::default() });

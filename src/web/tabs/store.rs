@@ -4,7 +4,7 @@
 //! from this context, so freezing here cannot hold up another's writes.
 
 use super::signal::{Dispatch, Signal};
-use super::sys::{self, Database, Transaction, is_named, object};
+use super::sys::{self, Records, is_named};
 use crate::journal::{Outcome, Request, StorageError};
 use js_sys::{Array, JsString, Map, Uint8Array};
 use std::ops::Range;
@@ -17,14 +17,15 @@ pub struct Store {
     name: JsString,
     dispatch: Dispatch,
     handles: Map,
+    records: Records,
     database: Option<IdbDatabase>,
     /// What waits for the database to open, and its run.
     waiting: Option<(u32, Request)>,
 }
 
 impl Store {
-    pub fn new(name: JsString, dispatch: Dispatch, handles: Map) -> Self {
-        Self { name, dispatch, handles, database: None, waiting: None }
+    pub fn new(name: JsString, dispatch: Dispatch, handles: Map, records: Records) -> Self {
+        Self { name, dispatch, handles, records, database: None, waiting: None }
     }
 
     pub fn request(&mut self, run: u32, request: Request) {
@@ -90,27 +91,19 @@ impl Store {
     }
 
     fn transact(&self, database: &IdbDatabase, run: u32, request: Request) -> Result<(), JsValue> {
-        let mode = if matches!(request, Request::Read { .. }) { "readonly" } else { "readwrite" };
-        let durability =
-            if matches!(request, Request::Add { flush: true, .. }) { "strict" } else { "default" };
-        let options = object(&[("durability", &durability.into())]);
-        let transaction =
-            database.unchecked_ref::<Database>().transaction(RECORDS, mode, &options)?;
-        let records = transaction.object_store(RECORDS)?;
-        let made = match request {
-            Request::Read { keys, limit } => {
-                records.get_all_with_key_and_limit(&range(keys)?, limit)
-            }
+        let (method, first, second, flush) = match request {
+            Request::Read { keys, limit } => ("getAll", range(keys)?, limit.into(), false),
             // A copy: a view would take all of wasm memory with it.
-            Request::Add { key, record, .. } => {
-                records.add_with_key(&Uint8Array::from(&record[..]), &(key as f64).into())
+            Request::Add { key, record, flush } => {
+                ("add", Uint8Array::from(&record[..]).into(), key as f64, flush)
             }
-            Request::Delete { keys } => records.delete(&range(keys)?),
-        }?;
+            Request::Delete { keys } => ("delete", range(keys)?, 0.0, false),
+        };
+        let made = self.records.transact(database, RECORDS, method, &first, second, flush)?;
+        let transaction = made.transaction().ok_or(JsValue::NULL)?;
         let on_end = self.dispatch.about(Signal::TransactionEnded, run.into(), &made);
         transaction.set_oncomplete(Some(&on_end));
         transaction.set_onabort(Some(&on_end));
-        transaction.unchecked_ref::<Transaction>().commit();
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
-//! What web-sys has only as an unstable API (Web Locks, a transaction's durability and `commit`), or
-//! only on one kind of global object.
+//! What web-sys lacks: Web Locks, which it has only as an unstable API, and what it has on one kind
+//! of global object alone.
 
 use js_sys::{Array, Function, JsString, Object, Reflect};
 use wasm_bindgen::prelude::*;
-use web_sys::{IdbOpenDbRequest, IdbTransaction};
+use web_sys::{IdbDatabase, IdbOpenDbRequest, IdbRequest};
 
 #[wasm_bindgen]
 extern "C" {
@@ -34,18 +34,18 @@ extern "C" {
     #[wasm_bindgen(catch, js_namespace = indexedDB, js_name = open)]
     pub fn open_database(name: &JsString) -> Result<IdbOpenDbRequest, JsValue>;
 
-    pub type Database;
+    /// `src/js/tabs/records.ts`.
+    pub type Records;
     #[wasm_bindgen(catch, method)]
-    pub fn transaction(
-        this: &Database,
+    pub fn transact(
+        this: &Records,
+        database: &IdbDatabase,
         store: &str,
-        mode: &str,
-        options: &Object,
-    ) -> Result<IdbTransaction, JsValue>;
-
-    pub type Transaction;
-    #[wasm_bindgen(method)]
-    pub fn commit(this: &Transaction);
+        method: &str,
+        first: &JsValue,
+        second: f64,
+        flush: bool,
+    ) -> Result<IdbRequest, JsValue>;
 }
 
 pub fn object(fields: &[(&str, &JsValue)]) -> Object {
