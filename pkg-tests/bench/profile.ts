@@ -31,5 +31,8 @@ for (const each of CASES.filter(({ name }) => isChosen(name))) {
   }
   const total = [...hits.values()].reduce((sum, count) => sum + count);
   const rows = [...hits].sort((a, b) => b[1] - a[1]).map(([name, count]) => ({ name, '%': (100 * count) / total }));
-  printTable(`${each.name}: ${figure(Redlet)} ns`, rows.filter((row) => row['%'] >= 2));
+  printTable(
+    `${each.name}: ${figure(Redlet)} ns`,
+    rows.filter((row) => row['%'] >= 2),
+  );
 }

@@ -1,9 +1,10 @@
 /** Compiles the engine, and leaves each variant in src/js/generated/ as redlet.wasm, wasm-text.js and glue.js. */
-import { cpSync, existsSync, globSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { needClang, needWasmBindgen, needWasmTarget, WASM_TARGET } from '../setup.ts';
 import { digest, readText, run, write } from '../shell.ts';
 import { wasmTextModule } from './embed.ts';
 import { glueFactory, glueTypes } from './glue.ts';
+import { stripPanics } from './panics.ts';
 
 export const GENERATED = 'src/js/generated';
 
@@ -28,9 +29,9 @@ export const VARIANTS: Variant[] = [
   },
 ];
 
-const WASM_OPT = ['-O3', '--strip-debug', '--strip-producers', '--strip-target-features'];
+const WASM_OPT = ['-Oz', '--strip-debug', '--strip-producers', '--strip-target-features'];
 /** The files that decide what is made of cargo's output. */
-const RECIPE = ['scripts/build/{wasm,glue,embed}.ts', 'src/js/entries/wasm-text.ts'];
+const RECIPE = ['scripts/build/{wasm,glue,embed,panics}.ts', 'src/js/entries/wasm-text.ts'];
 const OUTPUTS = ['redlet.wasm', 'wasm-text.js', 'wasm-text.d.ts', 'glue.js', 'glue.d.ts'];
 
 /** A quick build compiles the first variant alone, and lets it stand in for the others. */
@@ -58,8 +59,11 @@ function buildVariant({ cargoFlags, target }: Variant, mode: Mode): string {
 
   run('wasm-bindgen', [compiled, '--target', 'web', '--omit-default-module-path', '--out-dir', folder]);
   const wasm = `${folder}/redlet.wasm`;
-  if (mode === 'release') run('wasm-opt', [`${folder}/redlet_bg.wasm`, ...WASM_OPT, '--output', wasm]);
-  else cpSync(`${folder}/redlet_bg.wasm`, wasm);
+  cpSync(`${folder}/redlet_bg.wasm`, wasm);
+  if (mode === 'release') {
+    writeFileSync(wasm, stripPanics(readFileSync(wasm)));
+    run('wasm-opt', [wasm, ...WASM_OPT, '--output', wasm]);
+  }
   write(`${folder}/wasm-text.js`, wasmTextModule(readFileSync(wasm)));
   write(`${folder}/wasm-text.d.ts`, 'export const WASM_TEXT: string;\n');
   write(`${folder}/glue.js`, glueFactory(readText(`${folder}/redlet.js`)));

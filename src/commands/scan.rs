@@ -20,7 +20,7 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     /// Reads the options of a scan of the keyspace, or of a collection whose type has that name.
     pub fn new(cursor: u64, options: Args<'a>, of: Option<&str>) -> Result<Self> {
-        let found = Reply::new(Default::default());
+        let found = Reply::with_room(64, 1024);
         let mut scan =
             Self { cursor, count: 10, pattern: None, type_name: None, no_values: false, found };
         let mut options = Options(options);

@@ -4,7 +4,7 @@ use super::args::{Options, integer, to_usize};
 use super::{Args, Command, Context, command};
 use crate::keyspace::{Entry, Keyspace, Kind, Value};
 use crate::resp::{Error, Result, parse_f64};
-use crate::types::{End, Hash, List, Packed, sort_by};
+use crate::types::{End, Hash, List, Packed, least_indices};
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -124,11 +124,12 @@ fn sorted<'a>(db: &mut Keyspace, elements: &'a Packed, plan: &Plan) -> Result<Ve
             number.ok_or(Error::Text("ERR One or more scores can't be converted into double"))?;
         items.push(Weighed { element, number, text });
     }
-    sort_by(
-        &mut items,
-        |a, b| if plan.descending { plan.compare(b, a) } else { plan.compare(a, b) },
-    );
-    Ok(items[plan.window(items.len())].iter().map(|item| item.element).collect())
+    let window = plan.window(items.len());
+    let order = least_indices(items.len(), window.end, &mut |a, b| {
+        let (a, b) = if plan.descending { (b, a) } else { (a, b) };
+        plan.compare(&items[a], &items[b])
+    });
+    Ok(order[window].iter().map(|&index| items[index].element).collect())
 }
 
 struct Plan<'a> {

@@ -37,6 +37,12 @@ impl Reply {
         Self { tape: Tape::default(), protocol, limit: usize::MAX, full: false }
     }
 
+    /// A RESP2 reply that takes that many tokens and bytes before it has to grow.
+    pub fn with_room(tokens: usize, bytes: usize) -> Self {
+        let tape = Tape { tokens: Vec::with_capacity(tokens), bytes: Vec::with_capacity(bytes) };
+        Self { tape, ..Self::new(Protocol::Resp2) }
+    }
+
     #[inline(always)]
     pub fn is_resp3(&self) -> bool {
         self.protocol == Protocol::Resp3

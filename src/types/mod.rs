@@ -25,7 +25,7 @@ pub use list::{End, List, ListIter};
 pub use packed::{Offset, Packed, PackedIter};
 pub use rng::Rng;
 pub use set::Set;
-pub use sort::sort_by;
+pub use sort::{least_indices, sort_by};
 pub use stream::Stream;
 pub use table::{Keyed, Slot, Table, seed_hasher};
 pub use zset::{Cut, Members, SortedSet, Tally};

@@ -24,6 +24,10 @@ pub struct Packed {
 }
 
 impl Packed {
+    pub const fn new() -> Self {
+        Self { buffer: Vec::new(), len: 0 }
+    }
+
     pub fn with_capacity(bytes: usize) -> Self {
         Self { buffer: Vec::with_capacity(bytes), len: 0 }
     }

@@ -1,6 +1,6 @@
 /** Turns a tape into JavaScript values: ioredis's plain shapes, or the typed ones of `raw`. */
 import { ReplyError } from './reply-error.js';
-import { Strings } from './strings.js';
+import { keepText, recentText, Strings } from './strings.js';
 import * as Tag from './tape.js';
 import { decodeText } from './text.js';
 
@@ -48,7 +48,7 @@ export function decode(
     if (tag === Tag.BULK) return decodeText(bytes, start, end);
     if (tag === Tag.INTEGER) return words[at + 1] | 0;
     if (tag === Tag.NULL) return null;
-    if (tag === Tag.STATUS && end - start === 2 && bytes[start] === 79 && bytes[start + 1] === 75) return 'OK';
+    if (tag === Tag.STATUS) return recentText(bytes, start, end - start) ?? keepText(bytes, start, end);
   }
   return new Decoder(words, at, new Strings(bytes, start, end)).reply(shape);
 }
@@ -111,9 +111,11 @@ class Decoder {
 
   #array(length: number, flags: number): unknown[] {
     const items = new Array(length);
-    for (let i = 0; i < length; i++) {
-      const isText = this.#words[this.#at] === Tag.BULK && !(flags & AS_BYTES);
-      items[i] = isText ? this.#strings.text(this.#next()) : this.#plain(flags);
+    for (let i = 0; i < length; ) {
+      items[i++] = this.#plain(flags);
+      const cut = flags & AS_BYTES ? 0 : this.#strings.cutRun(this.#words, this.#at, items, i);
+      i += cut;
+      this.#at += 2 * cut;
     }
     return items;
   }

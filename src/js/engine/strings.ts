@@ -3,6 +3,7 @@
  * a window of them is decoded in one call and then cut up. A cut may keep its whole window alive,
  * which is why a window is small.
  */
+import { BULK } from './tape.js';
 import { copyBytes, decodeText } from './text.js';
 
 const WINDOW_BYTES = 8 * 1024;
@@ -13,11 +14,25 @@ const LONG_STRING = 512;
 const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
 
 /**
- * Recent names of fields. A new string must be hashed and interned before it can name a property,
- * which costs more than decoding it; hashes mostly repeat a few names.
+ * Recent statuses and names of fields, of which most programs repeat a few. Finding one here is quicker than
+ * decoding it, and a new string must also be hashed and interned before it can name a property.
  */
-const recentFields: (string | undefined)[] = new Array(256).fill(undefined);
-const LONGEST_RECENT_FIELD = 32;
+const recent: (string | undefined)[] = new Array(256).fill(undefined);
+const LONGEST_RECENT = 32;
+
+const slotOf = (bytes: Uint8Array, start: number, length: number): number =>
+  (length * 43 + bytes[start] * 11 + bytes[start + length - 1]) & 255;
+
+export function recentText(bytes: Uint8Array, start: number, length: number): string | undefined {
+  const text = recent[slotOf(bytes, start, length)];
+  return text?.length === length && spells(text, bytes, start) ? text : undefined;
+}
+
+/** Decodes a string, and keeps it for `recentText` if it is short and has a character for each byte. */
+export function keepText(bytes: Uint8Array, start: number, end: number, text = decodeText(bytes, start, end)): string {
+  if (text.length === end - start && text.length <= LONGEST_RECENT) recent[slotOf(bytes, start, text.length)] = text;
+  return text;
+}
 
 export class Strings {
   readonly #bytes: Uint8Array;
@@ -57,18 +72,30 @@ export class Strings {
 
   /** As `text`, for a string that will name a property. */
   field(length: number): string {
-    if (length === 0 || length > LONGEST_RECENT_FIELD) return this.text(length);
-    const bytes = this.#bytes;
     const start = this.#at;
-    const slot = (length * 43 + bytes[start] * 11 + bytes[start + length - 1]) & 255;
-    const recent = recentFields[slot];
-    if (recent?.length === length && spells(recent, bytes, start)) {
-      this.#at += length;
-      return recent;
+    const known = recentText(this.#bytes, start, length);
+    if (known === undefined) return keepText(this.#bytes, start, start + length, this.text(length));
+    this.#at += length;
+    return known;
+  }
+
+  /**
+   * Fills `items` from `first` on, for as long as the tokens from `at` on are bulk strings that lie in an open
+   * window of ASCII. Gives how many it took. It is `text` in a loop, with the state kept in registers.
+   */
+  cutRun(words: Uint32Array, at: number, items: unknown[], first: number): number {
+    if (!this.#oneToOne) return 0;
+    const window = this.#window;
+    let index = first;
+    let from = this.#at - this.#byte;
+    for (let token = at; index < items.length && words[token] === BULK; token += 2) {
+      const to = from + words[token + 1];
+      if (to > window.length) break;
+      items[index++] = window.substring(from, to);
+      from = to;
     }
-    const field = this.text(length);
-    if (field.length === length) recentFields[slot] = field;
-    return field;
+    this.#at = this.#byte + from;
+    return index - first;
   }
 
   #openWindow(start: number): void {

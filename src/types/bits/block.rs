@@ -14,18 +14,40 @@ mod target {
         unsafe { v128_load(block.as_ptr().cast()) }
     }
 
+    /// Adds three bits in each of 128 places, and gives the carries and the sums.
+    #[inline(always)]
+    fn add_bits(a: v128, b: v128, c: v128) -> (v128, v128) {
+        let differ = v128_xor(a, b);
+        (v128_bitselect(c, a, differ), v128_xor(differ, c))
+    }
+
+    /// A 32-bit lane sees a quarter of the bits, so it holds the count of any slice under 2 GB.
+    #[inline(always)]
+    fn lane_counts(bits: v128) -> v128 {
+        u32x4_extadd_pairwise_u16x8(u16x8_extadd_pairwise_u8x16(u8x16_popcnt(bits)))
+    }
+
+    /// Harley and Seal's method: x86 has no quick count for a vector, so eight blocks are first
+    /// added bit by bit, and only the carries out of that are counted.
     pub fn count_ones(blocks: &[Block]) -> u64 {
-        // A byte lane gains at most 8 a block, so it can take 31 blocks before it is emptied.
-        let mut total = u32x4_splat(0);
-        for run in blocks.chunks(31) {
-            let mut lanes = u8x16_splat(0);
-            for block in run {
-                lanes = u8x16_add(lanes, u8x16_popcnt(load(block)));
-            }
-            let widened = u32x4_extadd_pairwise_u16x8(u16x8_extadd_pairwise_u8x16(lanes));
-            total = u32x4_add(total, widened);
+        let (groups, rest) = blocks.as_chunks::<8>();
+        let [mut ones, mut twos, mut fours, mut eights] = [u32x4_splat(0); 4];
+        for [a, b, c, d, e, f, g, h] in groups {
+            let (ab, sums) = add_bits(ones, load(a), load(b));
+            let (cd, sums) = add_bits(sums, load(c), load(d));
+            let (ef, sums) = add_bits(sums, load(e), load(f));
+            let (gh, sums) = add_bits(sums, load(g), load(h));
+            let (abcd, pairs) = add_bits(twos, ab, cd);
+            let (efgh, pairs) = add_bits(pairs, ef, gh);
+            let (carries, quads) = add_bits(fours, abcd, efgh);
+            (ones, twos, fours) = (sums, pairs, quads);
+            eights = u32x4_add(eights, lane_counts(carries));
         }
-        // A 32-bit lane sees a quarter of the bits, so it holds the count of any slice under 2 GB.
+        let total = [fours, twos, ones]
+            .iter()
+            .fold(eights, |total, &bits| u32x4_add(u32x4_shl(total, 1), lane_counts(bits)));
+        let total =
+            rest.iter().fold(total, |total, block| u32x4_add(total, lane_counts(load(block))));
         let pairs = u64x2_add(u64x2_extend_low_u32x4(total), u64x2_extend_high_u32x4(total));
         u64x2_extract_lane::<0>(pairs) + u64x2_extract_lane::<1>(pairs)
     }

@@ -72,14 +72,20 @@ impl List {
             (End::Tail, Some(last)) => (self.nodes.len() - 1, last.items.end()),
             _ => (0, 0),
         };
-        ListIter { nodes: &self.nodes, node, at, left: self.len, from: end }
+        self.walk(node, at, self.len, end)
     }
 
     /// The elements whose indices are in `range`.
     pub fn range(&self, range: Range<usize>) -> ListIter<'_> {
         let left = range.end.min(self.len).saturating_sub(range.start);
         let (node, at) = if left == 0 { (0, 0) } else { self.locate(range.start) };
-        ListIter { nodes: &self.nodes, node, at, left, from: End::Head }
+        self.walk(node, at, left, End::Head)
+    }
+
+    fn walk(&self, node: usize, at: Offset, left: usize, from: End) -> ListIter<'_> {
+        const NONE: &Packed = &Packed::new();
+        let items = self.nodes.get(node).map_or(NONE, |node| &node.items);
+        ListIter { nodes: &self.nodes, node, items, at, left, from }
     }
 
     pub fn push(&mut self, end: End, item: &[u8], limits: &Limits) {
@@ -285,9 +291,20 @@ fn step<'a>(items: &'a Packed, at: &mut Offset, from: End) -> &'a [u8] {
 pub struct ListIter<'a> {
     nodes: &'a VecDeque<Node>,
     node: usize,
+    /// That node's elements.
+    items: &'a Packed,
     at: Offset,
     left: usize,
     from: End,
+}
+
+impl ListIter<'_> {
+    #[cold]
+    fn enter_next_node(&mut self) {
+        self.node = if self.from == End::Head { self.node + 1 } else { self.node - 1 };
+        self.items = &self.nodes[self.node].items;
+        self.at = if self.from == End::Head { 0 } else { self.items.end() };
+    }
 }
 
 impl<'a> Iterator for ListIter<'a> {
@@ -296,17 +313,10 @@ impl<'a> Iterator for ListIter<'a> {
     #[inline]
     fn next(&mut self) -> Option<&'a [u8]> {
         self.left = self.left.checked_sub(1)?;
-        match self.from {
-            End::Head if self.at == self.nodes[self.node].items.end() => {
-                (self.node, self.at) = (self.node + 1, 0);
-            }
-            End::Tail if self.at == 0 => {
-                self.node -= 1;
-                self.at = self.nodes[self.node].items.end();
-            }
-            _ => {}
+        if self.at == if self.from == End::Head { self.items.end() } else { 0 } {
+            self.enter_next_node();
         }
-        Some(step(&self.nodes[self.node].items, &mut self.at, self.from))
+        Some(step(self.items, &mut self.at, self.from))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
