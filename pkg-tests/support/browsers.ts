@@ -24,5 +24,5 @@ export function launchChromiumProfile(profile: string, args: string[] = []): Pro
 /** With no `profile`, Firefox gets a temporary one. */
 export async function launchFirefox(profile?: string): Promise<Firefox> {
   const { launch } = await import('puppeteer-core');
-  return launch({ browser: 'firefox', executablePath: firefoxPath(), userDataDir: profile });
+  return launch({ browser: 'firefox', executablePath: firefoxPath(), userDataDir: profile, timeout: 180_000 });
 }

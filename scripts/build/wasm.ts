@@ -29,7 +29,11 @@ export const VARIANTS: Variant[] = [
   },
 ];
 
-const WASM_OPT = ['-Oz', '--strip-debug', '--strip-producers', '--strip-target-features'];
+/** Inlining large functions, and scattering similar ones, each cost more under brotli than they save in bytes. */
+const WASM_OPT = [
+  ...['--one-caller-inline-max-function-size', '8', '--gufa', '-Oz', '--reorder-functions-by-name'],
+  ...['--strip-debug', '--strip-producers', '--strip-target-features'],
+];
 /** The files that decide what is made of cargo's output. */
 const RECIPE = ['scripts/build/{wasm,glue,embed,panics}.ts', 'src/js/entries/wasm-text.ts'];
 const OUTPUTS = ['redlet.wasm', 'wasm-text.js', 'wasm-text.d.ts', 'glue.js', 'glue.d.ts'];
