@@ -6,10 +6,10 @@ import { write } from '../shell.ts';
 import { VARIANTS } from './wasm.ts';
 
 /** Files of src/js/entries/ that are built in both formats. package.json's `exports` gives them their public names. */
-export const ENTRIES = ['index', 'slim', 'commands', 'cache', 'node', 'ioredis', 'recipes'];
+export const ENTRIES = ['index', 'slim', 'commands', 'cache', 'cloudflare', 'node', 'ioredis', 'recipes'];
 
 /** Those that are ES modules alone. */
-export const ESM_ENTRIES = ['workerd', 'slim-workerd', 'cli'];
+export const ESM_ENTRIES = ['workerd', 'slim-workerd', 'cloudflare-workerd', 'cli'];
 
 /** Jest's jsdom hides these globals. Bundlers take the ES modules, so only Node reads the CommonJS. */
 const CJS_GLOBALS = 'const { TextDecoder, TextEncoder } = require("node:util");';

@@ -59,6 +59,11 @@ impl Engine {
         client.is_subscribed() || client.monitoring || client.tracking.is_some() || has_queries
     }
 
+    pub fn is_waiting(&self, id: ClientId) -> bool {
+        let mut waits = self.cx.server.waits.iter().map(|(_, wait)| wait).chain(&self.paused);
+        waits.any(|wait| wait.client == id)
+    }
+
     /// Gives a new client an exported state, and runs those of its waits again that are `open`.
     pub fn import_client(
         &mut self,

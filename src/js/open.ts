@@ -3,6 +3,7 @@ import { LocalTransport } from './client/local-transport.js';
 import { asBytes, classOf } from './engine/frame.js';
 import { Instance } from './engine/instance.js';
 import type { Runtime } from './engine/runtime.js';
+import { checkOptions, type OptionRules } from './options.js';
 import { storedName } from './tabs/databases.js';
 import { Node } from './tabs/node.js';
 import { DURABILITIES, type Durability, TabTransport } from './tabs/transport.js';
@@ -40,8 +41,7 @@ export interface Open {
   (options: OpenOptions): Promise<Client<number | bigint>>;
 }
 
-/** What each option must be, and the test of it. */
-const OPTIONS: Record<keyof OpenOptions, [expected: string, accepts: (value: unknown) => boolean]> = {
+const OPTIONS: OptionRules<OpenOptions> = {
   name: ['a string that is not empty', (value) => typeof value === 'string' && value !== ''],
   durability: ["'commit', 'strict' or 'background'", (value) => DURABILITIES.includes(value as Durability)],
   integers: ["'number' or 'bigint'", (value) => value === 'number' || value === 'bigint'],
@@ -57,7 +57,8 @@ const isModule = (value: unknown): value is WebAssembly.Module => classOf(value)
 
 export function createOpen(runtime: Runtime): Open {
   return async function open(options: OpenOptions = {}) {
-    checkOptions(options);
+    checkOptions('open', OPTIONS, options);
+    checkCombination(options);
     const name = options.name === undefined ? undefined : storedName(options.name);
     const module = await (options.wasm === undefined ? runtime.loadModule() : compile(options.wasm));
     const transport =
@@ -71,13 +72,9 @@ export function createOpen(runtime: Runtime): Open {
   } as Open;
 }
 
-function checkOptions(options: OpenOptions): void {
-  if (classOf(options) !== 'Object') throw new TypeError('open() takes an object of options');
+function checkCombination(options: OpenOptions): void {
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
-    if (!Object.hasOwn(OPTIONS, name)) throw new TypeError(`open() has no option '${name}'`);
-    const [expected, accepts] = OPTIONS[name as keyof OpenOptions];
-    if (!accepts(value)) throw new TypeError(`The option '${name}' must be ${expected}`);
     if (options.name !== undefined && (name === 'now' || name === 'snapshot')) {
       throw new TypeError(`The option '${name}' is for in-memory databases: a named one is shared with other tabs`);
     }

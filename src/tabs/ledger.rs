@@ -62,6 +62,20 @@ impl Ledger {
         self.forget_old(now);
     }
 
+    pub fn leave_all(&mut self, now: i64) {
+        self.receipts.iter_mut().for_each(|receipt| receipt.is_gone = true);
+        self.forget_old(now);
+    }
+
+    /// Puts `stand_in` in the place of every answer that is longer than `most_bytes`.
+    pub fn replace_answers(&mut self, most_bytes: usize, stand_in: &[u8]) {
+        for receipt in &mut self.receipts {
+            if receipt.answer.len() > most_bytes && receipt.late.is_empty() {
+                receipt.answer = stand_in.to_vec();
+            }
+        }
+    }
+
     /// Has the peer's receipt stored with the next batch.
     pub fn bind(&mut self, peer: PeerId, now: i64) {
         let receipt = self.receipt(peer);

@@ -6,6 +6,8 @@
 //! that answers at once needs no more than that. After an error, deliver the last responses, drop
 //! the owner and make another: its clients rejoin, and nothing that was not stored remains.
 
+mod hibernation;
+
 use super::data::Data;
 use super::ledger::Ledger;
 use super::link::{Link, Response};

@@ -5,9 +5,12 @@ use crate::types::seed_hasher;
 use js_sys::{Date, Math};
 use wasm_bindgen::prelude::*;
 
-/// The most that data may take. The rest of wasm's 4 GiB is for a reply of the same size, a request
-/// and what the allocator loses.
-const CEILING: usize = 3 << 29;
+/// The memory that a runtime has for data, in bytes; see `Runtime` in JavaScript.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub maxmemory: f64,
+    pub ceiling: usize,
+}
 
 #[wasm_bindgen]
 extern "C" {
@@ -22,14 +25,14 @@ extern "C" {
 }
 
 /// The options of an engine that is not seeded yet; see [`seed`].
-pub fn engine_options(maxmemory: f64, clock: Option<Clock>) -> Options {
+pub fn engine_options(room: Room, clock: Option<Clock>) -> Options {
     Options {
         clock_jumps: clock.is_some(),
         clock: Box::new(move || clock.as_ref().map_or_else(Date::now, Clock::now) as i64),
         stopwatch,
         seed: 0,
-        maxmemory: maxmemory as u64,
-        ceiling: CEILING,
+        maxmemory: room.maxmemory as u64,
+        ceiling: room.ceiling,
     }
 }
 

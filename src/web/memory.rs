@@ -3,7 +3,7 @@
 //! Only numbers cross. JavaScript writes a request straight into a buffer that is kept here, and
 //! reads the reply from the engine's own tape. The window, at a fixed address, says where both are.
 
-use super::host::{self, Clock};
+use super::host::{self, Clock, Room};
 use super::request::{Runner, refuse};
 use crate::engine::{ClientId, ClientKind, Engine, Message, Output, Status, Ticket, attention};
 use crate::resp::Tape;
@@ -68,8 +68,8 @@ pub struct MemoryEngine {
 #[wasm_bindgen]
 impl MemoryEngine {
     #[wasm_bindgen(constructor)]
-    pub fn new(maxmemory: f64, clock: Option<Clock>) -> Self {
-        let engine = Engine::new(host::engine_options(maxmemory, clock));
+    pub fn new(maxmemory: f64, clock: Option<Clock>, ceiling: usize) -> Self {
+        let engine = Engine::new(host::engine_options(Room { maxmemory, ceiling }, clock));
         let (window, request, runner) = Default::default();
         let mut this =
             Self { engine, window, request, runner, shown: None, alarm: i64::MAX, seeded: false };

@@ -3,6 +3,7 @@
 mod host;
 mod memcmp;
 mod memory;
+mod object;
 mod request;
 mod tabs;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod tests;
 #[cfg(feature = "lua")]
 mod unwind;
 
-pub use host::{engine_options, seed};
+pub use host::{Room, engine_options, seed};
 pub use memory::MemoryEngine;
+pub use object::{KeyFinder, ObjectClient, ObjectOwner};
 pub use tabs::TabNode;

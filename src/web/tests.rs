@@ -23,7 +23,8 @@ impl Host {
         let clock = Object::new();
         Reflect::set(&clock, &"now".into(), &Function::new_no_args("return this.time ?? 0"))
             .unwrap();
-        let mut engine = MemoryEngine::new(8e6, Some(clock.clone().unchecked_into::<Clock>()));
+        let mut engine =
+            MemoryEngine::new(8e6, Some(clock.clone().unchecked_into::<Clock>()), 1 << 30);
         let client = engine.connect(false);
         Self { engine, clock, client }
     }

@@ -51,7 +51,7 @@ export class Instance {
 
   constructor(runtime: Runtime, module: WebAssembly.Module, now?: () => number) {
     const { bindings, exports } = runtime.instantiate(module);
-    this.#engine = new bindings.MemoryEngine(runtime.maxmemory, now && this.#safeClock(now));
+    this.#engine = new bindings.MemoryEngine(runtime.maxmemory, now && this.#safeClock(now), runtime.ceiling);
     this.window = new EngineWindow(exports.memory, this.#engine.window());
     this.frame = new FrameWriter(this.window.refresh(), (size) => this.#reserve(size));
   }

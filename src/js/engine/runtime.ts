@@ -8,4 +8,6 @@ export interface Runtime {
   instantiate: typeof instantiate;
   /** The default `maxmemory`, in bytes. */
   maxmemory: number;
+  /** The most that data may take, whatever `maxmemory` is set to. */
+  ceiling: number;
 }

@@ -15,10 +15,12 @@ export function embeddedRuntime(instantiate: Runtime['instantiate'], wasmText: s
     },
     // A phone's browser ends a page well before wasm's 4 GiB.
     maxmemory: (isServer ? 1024 : 256) * MEBIBYTE,
+    // The rest of the 4 GiB is for a reply of the same size, a request and what the allocator loses.
+    ceiling: 1536 * MEBIBYTE,
   };
 }
 
 /** Cloudflare Workers, which may not compile wasm at run time, and have 128 MB for everything. */
 export function workerdRuntime(instantiate: Runtime['instantiate'], module: WebAssembly.Module): Runtime {
-  return { instantiate, loadModule: async () => module, maxmemory: 32 * MEBIBYTE };
+  return { instantiate, loadModule: async () => module, maxmemory: 32 * MEBIBYTE, ceiling: 64 * MEBIBYTE };
 }

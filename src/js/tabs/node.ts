@@ -72,7 +72,7 @@ export class Node {
         return subject;
       };
       const handles = new Map();
-      const node: TabNode = new bindings.TabNode(name, runtime.maxmemory, dispatch, handles, records);
+      const node: TabNode = new bindings.TabNode(name, runtime.maxmemory, dispatch, handles, records, runtime.ceiling);
       const crashNotice = node.crash_notice();
       const window = new EngineWindow(exports.memory, node.window());
       const frame = new FrameWriter(window.refresh(), () => {

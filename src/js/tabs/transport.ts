@@ -11,10 +11,10 @@ export type Durability = 'commit' | 'strict' | 'background';
 
 export const DURABILITIES: readonly Durability[] = ['commit', 'strict', 'background'];
 
-const REPLY = 1;
-const FAILED = 2;
-const WITHDRAWN = 3;
-const PUSH = 4;
+export const REPLY = 1;
+export const FAILED = 2;
+export const WITHDRAWN = 3;
+export const PUSH = 4;
 const SESSION = 5;
 const READY = 6;
 const GAP = 7;

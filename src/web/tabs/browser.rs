@@ -10,7 +10,7 @@ use super::sys::{self, LockSnapshot, Records, is_named, object};
 use crate::engine::Engine;
 use crate::journal::{Request, StorageError};
 use crate::tabs::{Host, Input, PeerId};
-use crate::web::host::{engine_options, seed};
+use crate::web::host::{Room, engine_options, seed};
 use js_sys::{Date, Function, JsString, Map, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortController, BroadcastChannel, MessageEvent, PageTransitionEvent};
@@ -28,7 +28,7 @@ enum Mode {
 
 pub struct Browser {
     name: JsString,
-    maxmemory: f64,
+    room: Room,
     dispatch: Dispatch,
     /// Channels, and the `AbortController` that ends each group of locks or listeners.
     handles: Map,
@@ -40,7 +40,7 @@ pub struct Browser {
 impl Browser {
     pub fn new(
         name: JsString,
-        maxmemory: f64,
+        room: Room,
         dispatch: Function,
         handles: Map,
         records: Records,
@@ -48,7 +48,7 @@ impl Browser {
         let dispatch = Dispatch(dispatch);
         let store = Store::new(name.clone(), dispatch.clone(), handles.clone(), records);
         let browser =
-            Self { name: name.concat(&":".into()), maxmemory, dispatch, handles, store, claim: 0 };
+            Self { name: name.concat(&":".into()), room, dispatch, handles, store, claim: 0 };
         // The document's events do not bubble, but they pass the window on their way down.
         let options = object(&[
             ("capture", &JsValue::TRUE),
@@ -176,7 +176,7 @@ impl Host for Browser {
     }
 
     fn new_engine(&mut self) -> Engine {
-        let mut engine = Engine::new(engine_options(self.maxmemory, None));
+        let mut engine = Engine::new(engine_options(self.room, None));
         seed(&mut engine);
         engine
     }

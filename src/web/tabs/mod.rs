@@ -5,6 +5,7 @@ mod signal;
 mod store;
 mod sys;
 
+use super::host::Room;
 use super::memory::{REQUEST_BYTES, Window, span};
 use super::request::{BY_NAME, Runner};
 use crate::commands::flags::{BLOCKING, READONLY};
@@ -48,8 +49,9 @@ impl TabNode {
         dispatch: Function,
         handles: Map,
         records: sys::Records,
+        ceiling: usize,
     ) -> Self {
-        let browser = Browser::new(name, maxmemory, dispatch, handles, records);
+        let browser = Browser::new(name, Room { maxmemory, ceiling }, dispatch, handles, records);
         let node = Node::new(browser, OPTIONS, cfg!(feature = "lua"), super::host::random());
         let request = vec![0; REQUEST_BYTES];
         let window = Box::new(Window { request: span(&request), ..Window::default() });
@@ -130,27 +132,7 @@ impl TabNode {
     /// The window's `client` is the code of its error, if it has one.
     pub fn next_event(&mut self) -> u32 {
         self.shown = self.node.next_event();
-        let Some((_, event)) = &self.shown else { return 0 };
-        let window = &mut *self.window;
-        let (kind, ticket, error) = match *event {
-            Event::Reply(ticket, _) => (1, ticket, None),
-            Event::Failed(ticket, error) => (2, ticket, Some(error)),
-            Event::Withdrawn(ticket) => (3, ticket, None),
-            Event::Push(_) => (4, 0, None),
-            Event::Session(_) => (5, 0, None),
-            Event::Ready => (6, 0, None),
-            Event::Gap => (7, 0, None),
-            Event::Reset => (8, 0, None),
-            Event::Lost(error) => (9, 0, Some(error)),
-            Event::Ended(error) => (10, 0, error),
-        };
-        (window.ticket, window.client) = (ticket, error.map_or(0, |error| error as u32));
-        match event {
-            Event::Reply(_, tape) | Event::Push(tape) => window.show(tape),
-            Event::Session(bytes) => window.bytes = span(bytes),
-            _ => {}
-        }
-        kind
+        self.shown.as_ref().map_or(0, |shown| show_event(&mut self.window, &shown.1))
     }
 
     pub fn event_peer(&self) -> f64 {
@@ -173,4 +155,26 @@ impl TabNode {
     pub fn salvage(&mut self) -> Vec<u8> {
         self.node.salvage().unwrap_or_default()
     }
+}
+
+pub(super) fn show_event(window: &mut Window, event: &Event) -> u32 {
+    let (kind, ticket, error) = match *event {
+        Event::Reply(ticket, _) => (1, ticket, None),
+        Event::Failed(ticket, error) => (2, ticket, Some(error)),
+        Event::Withdrawn(ticket) => (3, ticket, None),
+        Event::Push(_) => (4, 0, None),
+        Event::Session(_) => (5, 0, None),
+        Event::Ready => (6, 0, None),
+        Event::Gap => (7, 0, None),
+        Event::Reset => (8, 0, None),
+        Event::Lost(error) => (9, 0, Some(error)),
+        Event::Ended(error) => (10, 0, error),
+    };
+    (window.ticket, window.client) = (ticket, error.map_or(0, |error| error as u32));
+    match event {
+        Event::Reply(_, tape) | Event::Push(tape) => window.show(tape),
+        Event::Session(bytes) => window.bytes = span(bytes),
+        _ => {}
+    }
+    kind
 }
