@@ -81,7 +81,7 @@ export class Server {
     const peer = this.#listeners.peerOf(socket);
     if (peer === undefined) return;
     this.#listeners.close(peer);
-    this.#owner.leave(peer);
+    this.#remember(peer);
     this.#settle();
   }
 
@@ -111,7 +111,7 @@ export class Server {
     else if (this.#listeners.send(peer, response)) this.#told.add(peer);
   }
 
-  /** A caller that now waits could be gone by the time that it is served. So it must wait on a socket. */
+  /** A client without a socket could be gone by the time that it is served, so it may not wait or listen. */
   #remember(peer: number): void {
     this.#callers.delete(peer);
     if (this.#owner.listener(peer).length > 0) this.#owner.leave(peer);

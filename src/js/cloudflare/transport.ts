@@ -3,6 +3,7 @@
  * batches and keeps the session, so after any failure it is enough to join again and resend.
  */
 import type { Receiver, Request, Transport } from '../client/transport.js';
+import { Alarm } from '../engine/alarm.js';
 import { EngineWindow } from '../engine/window.js';
 import type { ObjectClient } from '../generated/glue.js';
 import { ENDED } from '../tabs/node.js';
@@ -17,6 +18,8 @@ import type { Wasm } from './protocol.js';
 const MOST_BACKLOG_BYTES = 16 * 2 ** 20;
 /** Before each retry, less up to half at random. */
 const PAUSES_MS = [0, 20, 80, 320, 1000, 2000, 4000];
+/** An open socket keeps its request alive, so one that nothing needs is closed after this long. */
+const LINGER_MS = 1000;
 /** These must run on a socket, or pushes would be missed until it opened. A wait moves there once it blocks. */
 const LISTENS = /^([ps]?subscribe|monitor|redlet\.live)$/;
 
@@ -25,6 +28,7 @@ export class ObjectTransport implements Transport {
   readonly #wasm: Wasm;
   readonly #address: Address;
   readonly #unsettled = new Set<number>();
+  readonly #linger = new Alarm(() => this.#releaseSocket(), false);
   #receiver!: Receiver;
   /** Made by the first call, so that a client that is never used costs nothing. */
   #link: { peer: number; client: ObjectClient; window: EngineWindow } | undefined;
@@ -122,6 +126,7 @@ export class ObjectTransport implements Transport {
     const request = client.request();
     if (request.length === 0) {
       this.#isDriving = false;
+      if (this.#socket) this.#linger.set(this.#needsSocket() ? Number.POSITIVE_INFINITY : LINGER_MS);
       return false;
     }
     this.#sentAt = Date.now();
@@ -199,7 +204,19 @@ export class ObjectTransport implements Transport {
     for (const ticket of this.#unsettled) this.#fail(ticket, error());
   }
 
+  #needsSocket(): boolean {
+    const { client } = this.#link!;
+    return !client.is_idle() || client.is_listening();
+  }
+
+  #releaseSocket(): void {
+    if (this.#needsSocket()) return;
+    this.#wantsSocket = false;
+    this.#dropSocket();
+  }
+
   #dropSocket(): void {
+    this.#linger.clear();
     const socket = this.#socket;
     this.#socket = undefined;
     try {
