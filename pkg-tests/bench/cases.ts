@@ -13,6 +13,8 @@ export interface Case {
   copies?: boolean;
   /** How many keys it uses, if not all. */
   keys?: number;
+  /** Longer rounds, for every contender. */
+  roundMs?: number;
   /** Builds one key's value. */
   fill?: Fill;
   /** For a command that uses its data up: puts back what call `index` will take. */
@@ -155,6 +157,8 @@ const FAMILIES: Record<string, Record<string, Omit<Case, 'family' | 'name'>>> = 
   },
   scripting: {
     'EVALSHA, a rate limit': {
+      // Lua is many small functions, which V8 optimises only after some 20,000 calls.
+      roundMs: 100,
       fill: (db, key) => db.eval(RATE_LIMIT, 1, key, 1, 60_000),
       call: (db, key) => db.evalsha(RATE_LIMIT_SHA, 1, key, 1, 60_000),
     },

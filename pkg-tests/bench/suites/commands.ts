@@ -42,7 +42,7 @@ for (const each of CASES.filter(({ family, name }) => isChosen(family, name.spli
     const ready = await contender(name, each);
     if (ready) contenders[name] = ready;
   }
-  const { Redlet, ...peers } = await race(contenders);
+  const { Redlet, ...peers } = await race(contenders, { roundMs: each.roundMs });
   const ratio = Object.keys(peers).length > 0 ? Math.min(...Object.values(peers)) / Redlet : undefined;
   results.push({ each, ratio, row: { command: each.name, 'times the fastest': ratio, Redlet, ...peers } });
 }
