@@ -16,13 +16,17 @@ export async function startPlayground() {
   const url = site.url + BASE;
 
   /** A new visitor's first tab. `leave` fails if a tab threw, logged an error or asked another site for anything. */
-  async function visit(hash = '', options = {}) {
-    const context = await browser.newContext({ permissions: ['clipboard-read', 'clipboard-write'], ...options });
+  async function visit(hash = '', initScript) {
+    const context = await browser.newContext({
+      permissions: ['clipboard-read', 'clipboard-write'],
+      reducedMotion: 'reduce',
+    });
     const [faults, requests] = [[], []];
     context.setDefaultTimeout(60_000);
     context.on('weberror', (event) => faults.push(event.error().stack));
     context.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
     context.on('request', (request) => (request.url().startsWith(url) ? requests : faults).push(request.url()));
+    if (initScript) await context.addInitScript(initScript);
     const page = await context.newPage();
     await page.goto(url + hash);
     async function leave() {

@@ -29,6 +29,11 @@ export class Reader {
     return this.client.callBuffer(sign(name), ...args) as Promise<T>;
   }
 
+  /** Calls `listener` whenever the number of keys changes. */
+  followSize(listener: () => void): void {
+    this.client.live(sign('dbsize') as 'dbsize').subscribe(listener);
+  }
+
   /** Walks a cursor a page at a time. `target` is the command, with its key if it takes one. */
   async *scan([name, ...key]: [string, ...Value[]], ...options: Value[]): AsyncGenerator<Uint8Array[]> {
     for (let cursor: Uint8Array | 0 = 0; ; await nextTask()) {

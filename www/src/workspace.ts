@@ -86,7 +86,7 @@ export class Workspace {
       throw error;
     }
     // Keys also go with no command, when they expire.
-    client.live('dbsize').subscribe(this.#refresh);
+    reader.followSize(this.#refresh);
     return reader;
   }
 }

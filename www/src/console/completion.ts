@@ -52,5 +52,7 @@ export function hintFor(line: string): { title: string; rest: string; help: stri
   const position = follow(last && done.length === 0 ? [last.text] : done);
   if (!position) return undefined;
   const { command, states } = position;
-  return { title: titleOf(command), rest: states[0] ? describe(states[0]) : command.syntax, help: command.help };
+  const hasArguments = done.length > command.name.split('|').length;
+  const rest = states[0] ? `${hasArguments ? '… ' : ''}${describe(states[0])}` : command.syntax;
+  return { title: titleOf(command), rest, help: command.help };
 }

@@ -36,13 +36,12 @@ const bulk = (bytes: Uint8Array): Reply => ({ type: 'bulk', value: decode(bytes)
 const note = (value: string): Reply => ({ type: 'verbatim', value });
 let lastId = 0;
 
-function wrote(words: Word[], { replies: [reply] }: Outcome): boolean {
+/** What a command did to the data. Some that are no writes, such as CONFIG SET and AUTH, also change what a view shows. */
+function effectOf(words: Word[], { replies: [reply] }: Outcome): 'none' | 'write' | 'unknown' {
   const { name = '', flags = [] } = findCommand(textsOf(words)) ?? {};
-  return (
-    reply?.type !== 'error' &&
-    reply?.value !== 'QUEUED' &&
-    (flags.includes('write') || /^(exec|eval(sha)?)$/.test(name))
-  );
+  if (flags.includes('readonly') || (reply?.type === 'status' && reply.value === 'QUEUED')) return 'none';
+  const isWrite = flags.includes('write') || /^(exec|eval|evalsha|fcall)$/.test(name);
+  return isWrite && reply.type !== 'error' ? 'write' : 'unknown';
 }
 
 export class Session {
@@ -79,7 +78,8 @@ export class Session {
     const words = splitWords(line);
     entry.outcome.value = await this.#answer(words, entry);
     this.#waits.delete(entry.abort);
-    this.workspace.changed(wrote(words, entry.outcome.value));
+    const effect = effectOf(words, entry.outcome.value);
+    if (effect !== 'none') this.workspace.changed(effect === 'write');
     return entry;
   }
 

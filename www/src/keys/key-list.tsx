@@ -54,14 +54,23 @@ export function KeyList({ session, names, selected, onSelect }: Props) {
     else onSelect(rows[index].path);
   }
 
-  function moveTo(wanted: number) {
-    const index = Math.max(0, Math.min(total - 1, wanted));
+  function reveal(index: number) {
     const element = box.current!;
     const y = index * ROW_HEIGHT;
     element.scrollTop = Math.min(y, Math.max(element.scrollTop, y + ROW_HEIGHT - element.clientHeight));
     setCursor(index);
+  }
+
+  function moveTo(wanted: number) {
+    const index = Math.max(0, Math.min(total - 1, wanted));
+    reveal(index);
     if (!rows[index].keys) onSelect(rows[index].path);
   }
+
+  // The console may name a key that is out of sight, or that the list does not have yet.
+  const selectedIndex = useMemo(() => rows.findIndex(({ path, keys }) => !keys && path === selected), [rows, selected]);
+  const isListed = selectedIndex >= 0;
+  useEffect(() => void (isListed && reveal(selectedIndex)), [selected, isListed]);
 
   function onKeyDown(event: KeyboardEvent) {
     const row = rows[active];

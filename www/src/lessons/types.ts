@@ -15,6 +15,8 @@ export interface Lesson {
   /** It needs IndexedDB: to be shared with a second tab, or to be saved. */
   stored?: true;
   steps: Step[];
+  /** What the program imports besides `open`. */
+  imports?: string;
   /** What follows `const db = await open(…)`. */
   javascript: string;
 }
@@ -24,6 +26,7 @@ export interface Group {
   lessons: Lesson[];
 }
 
-export function programOf({ stored, javascript }: Lesson): string {
-  return `import { open } from 'redlet';\n\nconst db = await open(${stored ? "{ name: 'app' }" : ''});\n\n${javascript}\n`;
+export function programOf({ stored, imports, javascript }: Lesson): string {
+  const head = ["import { open } from 'redlet';", ...(imports ? [imports] : [])].join('\n');
+  return `${head}\n\nconst db = await open(${stored ? "{ name: 'app' }" : ''});\n\n${javascript}\n`;
 }

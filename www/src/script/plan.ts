@@ -19,7 +19,8 @@ export interface Step {
 type Reading = Omit<Step, 'line'>;
 
 export const MOST_CHARACTERS = 1_000_000;
-export const TOO_LONG = 'A script can have a million characters. For more data, upload a dump.rdb';
+const NOT_TEXT = 'This line has a NUL or bytes that are not UTF-8. Save the file as UTF-8, or load a dump.rdb in Data';
+const TOO_LONG = 'A script can have a million characters. For more data, upload a dump.rdb';
 
 const PROMPT =
   /^(?:(?:redis|valkey)\s)?(?:(?<address>[\w.:[\]-]{1,255}?:\d+|\/\S+\.sock|redlet)|[\w.-]{0,64})(?:\[(?<database>\d+)\])?(?<state>\((?:TX|subscribed\smode)\))?>\s*/;
@@ -28,6 +29,8 @@ const SHELL =
 const COMMENT = /^(#|\/\/|--(\s|$)|```|~~~)/;
 const REPLY =
   /^((OK|QUEUED|PONG)$|\d+[)~#]\s|\((integer|nil|error|empty|double|true|false|[\d.]+s)\b|".*"$|Reading messages)/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's log has them.
+const COLOUR_CODE = /\x1b\[[\d;]*m/g;
 const OWN_COMMANDS = /^(help|clear)$/i;
 
 const skip = (text: string, note: string): Reading => ({ kind: 'skip', text, note });
@@ -37,9 +40,9 @@ export const commandsOf = (plan: Step[]): string[] => plan.filter(({ kind }) => 
 
 export function planScript(script: string): Step[] {
   if (script.length > MOST_CHARACTERS) return [{ line: 1, ...problem('', TOO_LONG) }];
-  const lines = script.split(/\r\n|[\r\n\u2028\u2029]/);
+  const lines = script.replace(COLOUR_CODE, '').split(/\r\n|[\r\n\u2028\u2029]/);
   const damaged = lines.findIndex((line) => line.includes('\0') || line.includes('\ufffd'));
-  if (damaged >= 0) return [{ line: damaged + 1, ...problem('', 'This is not UTF-8 text. Save the file as UTF-8') }];
+  if (damaged >= 0) return [{ line: damaged + 1, ...problem('', NOT_TEXT) }];
   const reader = new ScriptReader(lines);
   const plan: Step[] = [];
   while (reader.next < lines.length) {

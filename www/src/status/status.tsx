@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Session } from '../console/session.ts';
-import type { Reader } from '../reader.ts';
+import { isSigned, type Reader } from '../reader.ts';
 import { count, elapsed, messageOf, plural, size, span } from '../text/units.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -10,6 +10,8 @@ type SlowCommand = [id: number, time: number, microseconds: number, args: string
 interface Sample {
   time: number;
   info: Record<string, string>;
+  /** The same, when the view opened. */
+  first: Record<string, string>;
   slow: SlowCommand[];
   isOwner: boolean;
   /** Commands a second, the latest last. */
@@ -17,15 +19,24 @@ interface Sample {
 }
 
 const SECONDS_SHOWN = 60;
+const MOST_SLOW = 10;
 const COMMANDS_A_SAMPLE = 2;
 
 async function takeSample(reader: Reader, previous: Sample | undefined): Promise<Sample> {
-  const [text, slow] = await Promise.all([
+  const [text, log] = await Promise.all([
     reader.call<string>('info'),
-    reader.call<SlowCommand[]>('slowlog', 'get', 10),
+    reader.call<SlowCommand[]>('slowlog', 'get', 128),
   ]);
   const info = Object.fromEntries(Array.from(text.matchAll(/^(\w+):(.*)$/gm), ([, name, value]) => [name, value]));
-  const sample: Sample = { time: Date.now(), info, slow, isOwner: reader.client.isOwner, rates: [] };
+  const slow = log.filter(([, , , [name]]) => !isSigned(name)).slice(0, MOST_SLOW);
+  const sample: Sample = {
+    time: Date.now(),
+    info,
+    first: previous?.first ?? info,
+    slow,
+    isOwner: reader.client.isOwner,
+    rates: [],
+  };
   if (!previous) return sample;
   const [before, now] = [previous.info, info].map((fields) => Number(fields.total_commands_processed));
   const commands = now - before - COMMANDS_A_SAMPLE;
@@ -63,7 +74,7 @@ export default function Status({ session: { workspace } }: { session: Session })
       </header>
       {error && <p class="problem">{error}</p>}
       {sample && (
-        <section class="page cards" aria-label="Figures" tabIndex={0}>
+        <section class="page cards figures" aria-label="Figures" tabIndex={0}>
           <Usage {...sample} />
           <Storage {...sample} workspace={workspace} />
           <SlowLog {...sample} />
@@ -89,8 +100,12 @@ const Meter = ({ share }: { share: number }) => (
   </span>
 );
 
-function Usage({ info, rates }: Sample) {
-  const [used, hits, misses] = [info.used_memory, info.keyspace_hits, info.keyspace_misses].map(Number);
+function Usage({ info, first, rates }: Sample) {
+  const used = Number(info.used_memory);
+  // The Keys view reads keys too, and would drown the visitor's own reads. It is closed while this one is open.
+  const [hits, misses] = ['keyspace_hits', 'keyspace_misses'].map((name) =>
+    Math.max(0, Number(info[name]) - Number(first[name])),
+  );
   const limit = Number(info.maxmemory) || Number(info.memory_ceiling);
   const highest = Math.max(5, ...rates);
   const heights = [...Array(SECONDS_SHOWN - rates.length).fill(0), ...rates].map((rate) => 30 - (28 * rate) / highest);
@@ -102,10 +117,10 @@ function Usage({ info, rates }: Sample) {
           of {size(limit)}, with the policy {info.maxmemory_policy}. {plural(Number(info.evicted_keys), 'key')} evicted.
         </p>
       </Card>
-      <Card title="Hits" figure={hits + misses ? `${Math.round((100 * hits) / (hits + misses))}%` : 'No reads yet'}>
+      <Card title="Hits" figure={hits + misses ? `${Math.round((100 * hits) / (hits + misses))}%` : 'No reads'}>
         <Meter share={hits / (hits + misses)} />
         <p class="soft">
-          {plural(hits, 'hit')} and {plural(misses, 'miss', 'misses')}, with the reads of the Keys view.
+          {plural(hits, 'hit')} and {plural(misses, 'miss', 'misses')} since you opened this view.
         </p>
       </Card>
       <Card title="Commands a second" figure={count(rates.at(-1) ?? 0)}>

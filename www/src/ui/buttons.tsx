@@ -1,12 +1,9 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { Icon, type IconName } from './icon.tsx';
 
 export function CopyButton({ icon, label, text }: { icon: IconName; label: string; text(): string }) {
   const [isCopied, setCopied] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setCopied(false), 2000);
-    return () => clearTimeout(timer);
-  }, [isCopied]);
+  const forget = () => setCopied(false);
 
   async function copy() {
     try {
@@ -18,7 +15,7 @@ export function CopyButton({ icon, label, text }: { icon: IconName; label: strin
   }
 
   return (
-    <button type="button" class="button" aria-live="polite" onClick={copy}>
+    <button type="button" class="button" aria-live="polite" onClick={copy} onBlur={forget} onPointerLeave={forget}>
       <Icon name={isCopied ? 'check' : icon} /> {isCopied ? 'Copied' : label}
     </button>
   );

@@ -8,6 +8,9 @@ import { escapeBytes, unescapeBytes } from '../../text/bytes.ts';
 import { Clipped } from '../../ui/clipped.tsx';
 import { useQuery } from '../../ui/hooks.ts';
 
+/** A longer value is shown a part at a time, and edited in the console. */
+const LONGEST_CELL = 10_000;
+
 export interface ViewProps {
   session: Session;
   name: Uint8Array;
@@ -37,6 +40,7 @@ export const Text = ({ bytes }: { bytes: Uint8Array }) => <Clipped text={escapeB
 /** Edits bytes in their escaped form, so that none is lost. Enter or leaving saves, and Esc undoes. */
 export function Cell({ bytes, label, onSave }: { bytes: Uint8Array; label: string; onSave(bytes: Uint8Array): void }) {
   const [typed, setTyped] = useState<string>();
+  if (bytes.length > LONGEST_CELL) return <Text bytes={bytes} />;
   const text = escapeBytes(bytes);
   function save() {
     if (typed !== undefined && typed !== text) onSave(unescapeBytes(typed));

@@ -46,19 +46,15 @@ console.log(await check('493021')); // false`,
           run: ['BF.RESERVE ids 0.01 1000', 'BF.MADD ids 1 2 3', 'BF.EXISTS ids 2', 'BF.EXISTS ids 404'],
         },
       ],
-      javascript: `await db.call('BF.MADD', 'ids', 1, 2, 3);
+      imports: "import { createCache } from 'redlet/cache';",
+      javascript: `const cache = createCache(db, { ttl: 300_000, missingTtl: 30_000, guard: true });
+await cache.buildGuard(() => ['product:1', 'product:2'], { capacity: 1000 });
 
-async function product(id, load) {
-  if (!(await db.call('BF.EXISTS', 'ids', id))) return null;
-  const cached = await db.get(\`product:\${id}\`);
-  if (cached !== null) return JSON.parse(cached);
-  const row = await load(id);
-  await db.set(\`product:\${id}\`, JSON.stringify(row), 'EX', row ? 300 : 30);
-  return row;
-}
+const load = async (key) => 'Kettle'; // Your database query.
+await cache.warm(['product:1'], load);
 
-console.log(await product(1, async () => 'Kettle')); // Kettle
-console.log(await product(404, async () => 'Never loaded')); // null`,
+console.log(await cache.get('product:1', load)); // Kettle
+console.log(await cache.get('product:404', load)); // undefined`,
     },
     {
       id: 'sessions',

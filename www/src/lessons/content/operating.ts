@@ -80,7 +80,7 @@ console.log(await copy.get('note')); // Keep this`,
       summary: 'Set a limit, choose what gives way, and find what is slow.',
       steps: [
         {
-          text: 'Allow two megabytes, and write one of them. By default a write that does not fit is refused.',
+          text: 'Allow 2 MB, and write two values of 1.2 MB. By default a write that does not fit is refused.',
           run: ['CONFIG SET maxmemory 2mb', 'SETRANGE old 1200000 x', 'SETRANGE new 1200000 x'],
         },
         {
@@ -88,11 +88,13 @@ console.log(await copy.get('note')); // Keep this`,
           run: ['CONFIG SET maxmemory-policy allkeys-lru', 'SETRANGE new 1200000 x', 'KEYS *', 'INFO memory'],
         },
         {
-          text: 'The slow log keeps commands that took longer than a number of microseconds. With 0, any command can be slow.',
+          text: 'The slow log keeps commands that took longer than a number of microseconds. With 0 it keeps all, and with -1 none. The entry has an id, a time, the duration and the command.',
           run: [
+            'MULTI',
             'CONFIG SET slowlog-log-slower-than 0',
             'BITCOUNT new',
-            'CONFIG SET slowlog-log-slower-than 10000',
+            'CONFIG SET slowlog-log-slower-than -1',
+            'EXEC',
             'SLOWLOG GET 1',
           ],
         },
