@@ -45,6 +45,8 @@ export function testConsole(playground) {
       assert.equal((await replyOf(entry)).split('\n').length, 100);
       await entry.getByText('Show the next').click();
       await shows(entry, '150) "x"');
+      await run(page, 'SETRANGE large 1001999 x');
+      assert.match(await run(page, 'GET large'), /^"(\\x00){2000}"1,000,000 more bytes$/);
     });
 
     await t.test('waits, subscribes and monitors beside a second console, until cancelled', async () => {

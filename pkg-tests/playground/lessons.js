@@ -43,13 +43,13 @@ export async function takeLesson(page, { id, title, steps }) {
   const tabs = { 1: page };
   const stepAt = (index) => tabs[steps[index].tab ?? 1].locator('.step').nth(index);
   const done = (index) => stepAt(index).and(stepAt(index).page().locator('.is-done')).waitFor();
-  for (const [index, { tab = 1, run }] of steps.entries()) {
+  for (const [index, { tab = 1, run: lines }] of steps.entries()) {
     tabs[tab] ??= await openSecondTab(page);
     await stepAt(index)
       .getByLabel(`Run step ${index + 1}`)
       .click();
-    // A blocking step is finished by the next one.
-    await (run[0].startsWith('BRPOP') ? stepAt(index).locator('.asked').waitFor() : done(index));
+    // A blocking step is finished by the next. A later command's reply shows that the wait has reached the engine.
+    await (lines[0].startsWith('BRPOP') ? run(tabs[tab], 'PING', 'Lesson console') : done(index));
   }
   const lines = [];
   for (const index of steps.keys()) lines.push(...(await done(index).then(() => transcriptOf(stepAt(index)))));

@@ -7,8 +7,8 @@ import { brotliCompressSync, constants } from 'node:zlib';
 import axe from 'axe-core';
 import { go, promptOf, run } from './support.js';
 
-/** Of the first command's 450 kB, the package's own budget is 280 kB. */
-const PAGE_BUDGET = 170_000;
+/** Of the 450 kB that the first command may need, this leaves 300 kB for the package. */
+const PAGE_BUDGET = 150_000;
 
 const VIEWS = {
   keys: '.ranks',

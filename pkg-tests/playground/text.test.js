@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { filterNames, rowsOf } from '../../www/src/keys/tree.ts';
 import { commandsOf, planScript } from '../../www/src/script/plan.ts';
-import { asWord, encode, escapeBytes, unescapeBytes } from '../../www/src/text/bytes.ts';
+import { asWord, encode, escapeBytes, quote, unescapeBytes } from '../../www/src/text/bytes.ts';
 import { linesOf } from '../../www/src/text/reply.ts';
 import { expectedAt, follow } from '../../www/src/text/syntax.ts';
 import { faultOf, splitWords, textsOf } from '../../www/src/text/words.ts';
@@ -37,7 +37,8 @@ test('text stays text, and other bytes are escapes that read back the same', () 
 });
 
 test('nested replies are numbered and indented as in redis-cli', () => {
-  const print = (reply) => Array.from(linesOf(reply), ({ lead, text }) => lead + text);
+  const print = (reply) =>
+    Array.from(linesOf(reply), ({ lead, text }) => lead + (typeof text === 'string' ? text : quote(text)));
   const array = (...value) => ({ type: 'array', value });
   const one = { type: 'integer', value: 1 };
   const lines = print(array(array(one, array()), ...Array(9).fill({ type: 'null', value: null })));

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
+import { quote } from '../text/bytes.ts';
 import { type Line, linesOf, type Reply } from '../text/reply.ts';
 import { elapsed } from '../text/units.ts';
 import { Clipped } from '../ui/clipped.tsx';
@@ -62,7 +63,7 @@ function Replies({ replies }: { replies: Reply[] }) {
       {lines.slice(0, limit).map(({ lead, text, type }, index) => (
         <div key={index} class={`line ${type}`}>
           <span class="lead">{lead}</span>
-          <Clipped text={text} />
+          <Clipped text={text} format={quote} />
         </div>
       ))}
       {lines.length > limit && (

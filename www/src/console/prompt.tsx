@@ -131,7 +131,7 @@ export function Prompt({ session, label, onPaste }: Props) {
           placeholder="Type a command, or HELP"
           autocomplete="off"
           autocapitalize="off"
-          autocorrect="off"
+          autoCorrect="off"
           spellcheck={false}
           enterkeyhint="send"
           onInput={(event) => edit(event.currentTarget.value)}

@@ -31,7 +31,8 @@ export async function scanNames(reader: Reader, previous: string[], signal: Abor
 /** Plain text matches anywhere in a name. With `*` or `?` it is a pattern for the whole name. */
 export function filterNames(names: string[], filter: string): string[] {
   if (filter === '') return names;
-  const pattern = /[*?]/.test(filter) ? filter.toLowerCase() : `*${filter.toLowerCase()}*`;
+  const pattern = filter.toLowerCase();
+  if (!/[*?]/.test(pattern)) return names.filter((name) => name.toLowerCase().includes(pattern));
   return names.filter((name) => matches(name.toLowerCase(), pattern));
 }
 

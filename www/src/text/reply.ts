@@ -7,7 +7,8 @@ export type Reply = RawReply<number | bigint>;
 export interface Line {
   /** The numbering and indentation before the value. */
   lead: string;
-  text: string;
+  /** A bulk string stays bytes, for `quote`: it may be far longer than the part that is shown. */
+  text: string | Uint8Array;
   type: Reply['type'];
 }
 
@@ -19,7 +20,7 @@ export function* linesOf(reply: Reply, lead = ''): Generator<Line> {
   if (type === 'verbatim') {
     for (const text of reply.value.trimEnd().split(/\r?\n/)) yield { lead, text, type };
   } else if (type !== 'array' && type !== 'push' && type !== 'set' && type !== 'map') {
-    yield { lead, text: scalar(reply), type };
+    yield { lead, text: type === 'bulk' ? reply.bytes : scalar(reply), type };
   } else if (reply.value.length === 0) {
     yield { lead, text: `(empty ${EMPTY[type]})`, type: 'null' };
   } else {
@@ -57,6 +58,6 @@ function scalar(reply: Reply): string {
     case 'verbatim':
       return reply.value;
     default:
-      return Array.from(linesOf(reply), ({ text }) => text).join(' ');
+      return reply.value.flat().map(scalar).join(' ');
   }
 }

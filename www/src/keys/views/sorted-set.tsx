@@ -1,10 +1,12 @@
 /** A sorted set, as ranked bars or, if its scores look like geohashes, as places. */
+
 import { useState } from 'preact/hooks';
 import { pairs } from '../../reader.ts';
 import { decode, escapeBytes } from '../../text/bytes.ts';
 import { Modes } from '../../ui/buttons.tsx';
+import { Clipped } from '../../ui/clipped.tsx';
 import { Places } from './places.tsx';
-import { Text, usePage, type ViewProps } from './view.tsx';
+import { usePage, type ViewProps } from './view.tsx';
 
 const isGeohash = (score: number) => Number.isInteger(score) && score > 1e14 && score < 2 ** 52;
 
@@ -30,7 +32,7 @@ export function SortedSetView(props: ViewProps) {
             <li key={escapeBytes(member)}>
               <span class="soft">{index + 1}</span>
               <span>
-                <Text bytes={member} />
+                <Clipped text={member} />
               </span>
               <span class="score">{text}</span>
               <span class="track">

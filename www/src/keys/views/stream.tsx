@@ -1,7 +1,9 @@
 /** A stream as a timeline, the newest entry first. */
+
 import { pairs } from '../../reader.ts';
 import { decode } from '../../text/bytes.ts';
-import { Text, usePage, type ViewProps } from './view.tsx';
+import { Clipped } from '../../ui/clipped.tsx';
+import { usePage, type ViewProps } from './view.tsx';
 
 /** An ID starts with a time, unless its writer chose a small number or a vast one. */
 function timeOf(id: string): string | undefined {
@@ -27,10 +29,10 @@ export function StreamView(props: ViewProps) {
               {pairs(fields).map(([field, value], index) => (
                 <div key={index}>
                   <dt>
-                    <Text bytes={field} />
+                    <Clipped text={field} />
                   </dt>
                   <dd>
-                    <Text bytes={value} />
+                    <Clipped text={value} />
                   </dd>
                 </div>
               ))}

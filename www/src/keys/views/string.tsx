@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { decode, hex, isText } from '../../text/bytes.ts';
 import { Modes } from '../../ui/buttons.tsx';
 import { Clipped } from '../../ui/clipped.tsx';
-import { Cell, Text, usePage, type ViewProps } from './view.tsx';
+import { Cell, usePage, type ViewProps } from './view.tsx';
 
 type Mode = 'JSON' | 'Text' | 'Hex' | 'Bits';
 
@@ -53,7 +53,7 @@ export function StringView(props: ViewProps) {
           </div>
         ) : (
           <pre class="code">
-            {isText(bytes) ? <Clipped text={decode(bytes)} /> : <Text bytes={bytes} />}
+            <Clipped text={isText(bytes) ? decode(bytes) : bytes} />
             {more}
           </pre>
         ))}

@@ -2,8 +2,9 @@
 import type { ComponentChildren } from 'preact';
 import { pairs, type Reader } from '../../reader.ts';
 import { escapeBytes, unescapeBytes } from '../../text/bytes.ts';
+import { Clipped } from '../../ui/clipped.tsx';
 import { Icon, IconButton } from '../../ui/icon.tsx';
-import { Cell, Text, usePage, type ViewProps } from './view.tsx';
+import { Cell, usePage, type ViewProps } from './view.tsx';
 
 interface TableRow {
   id: string;
@@ -83,7 +84,7 @@ export function HashView(props: ViewProps) {
   const rows = fields?.map(
     ([field, value]): TableRow => ({
       id: escapeBytes(field),
-      heading: <Text bytes={field} />,
+      heading: <Clipped text={field} />,
       value,
       save: (next) => edit('HSET', field, next),
       remove: () => edit('HDEL', field),

@@ -35,12 +35,10 @@ export function usePage<T>(
   return [data, more];
 }
 
-export const Text = ({ bytes }: { bytes: Uint8Array }) => <Clipped text={escapeBytes(bytes)} />;
-
 /** Edits bytes in their escaped form, so that none is lost. Enter or leaving saves, and Esc undoes. */
 export function Cell({ bytes, label, onSave }: { bytes: Uint8Array; label: string; onSave(bytes: Uint8Array): void }) {
   const [typed, setTyped] = useState<string>();
-  if (bytes.length > LONGEST_CELL) return <Text bytes={bytes} />;
+  if (bytes.length > LONGEST_CELL) return <Clipped text={bytes} />;
   const text = escapeBytes(bytes);
   function save() {
     if (typed !== undefined && typed !== text) onSave(unescapeBytes(typed));
