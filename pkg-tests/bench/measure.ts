@@ -11,6 +11,8 @@ export interface Effort {
   roundMs?: number;
 }
 
+const WARM_UP_MS = 80;
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
@@ -26,11 +28,12 @@ async function time(contender: Contender, count: number): Promise<number> {
   return performance.now() - start;
 }
 
-/** Finds a count that fills a round. The rounds on the way warm the code up. */
+/** Finds a count that fills a round, once the code has run for long enough to be compiled. */
 async function calibrate(contender: Contender, roundMs: number): Promise<number> {
-  for (let count = 1; ; ) {
+  for (let count = 1, spent = 0; ; ) {
     const ms = await time(contender, count);
-    if (ms >= roundMs * 0.7) return count;
+    spent += ms;
+    if (ms >= roundMs * 0.7 && spent >= WARM_UP_MS) return count;
     count = Math.ceil(count * Math.min(4, roundMs / ms));
   }
 }
@@ -38,7 +41,7 @@ async function calibrate(contender: Contender, roundMs: number): Promise<number>
 /** Nanoseconds for one run of each contender's work. */
 export async function race<Name extends string>(
   contenders: Record<Name, Contender>,
-  { rounds = 5, roundMs = 12 }: Effort = {},
+  { rounds = 7, roundMs = 15 }: Effort = {},
 ): Promise<Record<Name, number>> {
   const runners = [];
   for (const [name, contender] of Object.entries<Contender>(contenders)) {

@@ -1,8 +1,9 @@
 /** Rust source to an installed package: generate, compile, bundle, declare, pack. */
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { generateFromDeclarations } from '../generate/index.ts';
-import { capture, run } from '../shell.ts';
+import { capture, run, write } from '../shell.ts';
 import { bundle } from './bundle.ts';
+import { notices } from './notices.ts';
 import { emitTypes } from './types.ts';
 import { buildWasm } from './wasm.ts';
 
@@ -22,6 +23,7 @@ export async function buildPackage({ wasm, types }: BuildOptions): Promise<void>
   rmSync('dist', { recursive: true, force: true });
   await bundle();
   if (types) emitTypes();
+  if (wasm === 'release') write('dist/NOTICES.md', notices());
   install();
 }
 

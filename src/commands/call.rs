@@ -21,6 +21,7 @@ impl Context {
         if !command.is(FAST | QUICK) || self.server.slowlog.times_all() {
             self.server.slowlog.start();
         }
+        self.server.slowlog.expect(args.len());
 
         let mut result = (command.handler)(self, args);
 

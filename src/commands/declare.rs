@@ -94,7 +94,7 @@ pub mod flags {
     pub const CONTAINER: u32 = 1 << 21;
     /// It is for Redlet's own client: COMMAND does not list it, and a socket cannot run it.
     pub const INTERNAL: u32 = 1 << 22;
-    /// Though not FAST, it is too short to time for the slow log: that would cost more than it does.
+    /// Though not FAST, it is mostly too short to time for the slow log. See `SlowLog::expect`.
     pub const QUICK: u32 = 1 << 23;
     /// It runs at once inside MULTI.
     pub const UNQUEUED: u32 = 1 << 24;

@@ -43,7 +43,10 @@ fn the_docs_account_for_each_of_redis_s_commands() {
     for info in redis.call(theirs, &[b"COMMAND"]).items() {
         let name = String::from_utf8_lossy(info.items()[0].bytes()).to_uppercase();
         let is_declared = declared().any(|known| known.command.name.eq_ignore_ascii_case(&name));
-        let lists = |title| section(title).split_whitespace().any(|word| word == name);
+        let lists = |title| {
+            let rows = section(title).lines().filter(|line| line.starts_with('|'));
+            rows.flat_map(str::split_whitespace).any(|word| word == name)
+        };
         assert_eq!(
             (lists("## Supported"), lists("## Not supported")),
             (is_declared, !is_declared),

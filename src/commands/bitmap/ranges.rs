@@ -12,7 +12,7 @@ command! {
     /// Counts the ones in a string, or from `start` to `end` of it, both included. Those are bytes
     /// unless BIT is given, and count from the end if negative.
     BITCOUNT = "bitcount" "key [start:int end:int [BYTE | BIT]]" -> "integer",
-    bitcount, arity -2, [READONLY], [at(1, RO | ACCESS)]
+    bitcount, arity -2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 fn bitcount(cx: &mut Context, args: Args) -> Result {
     let (start, end) = match args.len() {
@@ -22,6 +22,7 @@ fn bitcount(cx: &mut Context, args: Args) -> Result {
     };
     let unit = parse_unit(args.get(4))?;
     let bytes = cx.db.read_string(args[1])?.unwrap_or_default();
+    cx.server.slowlog.expect(bytes.len());
     let is_backwards = end < start && start < 0;
     let range = if is_backwards { 0..0 } else { bit_range(start, end, unit, bytes) };
     cx.reply.integer(bits::count(bytes, range) as i64);

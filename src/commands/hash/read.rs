@@ -69,17 +69,17 @@ fn hlen(cx: &mut Context, args: Args) -> Result {
 command! {
     /// Reads a whole hash: every field with its value.
     HGETALL = "hgetall" "key" -> "record",
-    |cx, args| list(cx, args[1], Parts::Both), arity 2, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| list(cx, args[1], Parts::Both), arity 2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Lists the names of a hash's fields.
     HKEYS = "hkeys" "key" -> "[string]",
-    |cx, args| list(cx, args[1], Parts::Fields), arity 2, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| list(cx, args[1], Parts::Fields), arity 2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Lists a hash's values, without their fields.
     HVALS = "hvals" "key" -> "[string]",
-    |cx, args| list(cx, args[1], Parts::Values), arity 2, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| list(cx, args[1], Parts::Values), arity 2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,6 +94,7 @@ fn list(cx: &mut Context, key: &[u8], parts: Parts) -> Result {
     let header = if parts == Parts::Both { Reply::map } else { Reply::array };
     header(&mut cx.reply, hash.map_or(0, Hash::len));
     let Some(hash) = hash else { return Ok(()) };
+    cx.server.slowlog.expect(hash.len());
     hash.for_each(&mut |field, value| {
         if parts != Parts::Values {
             cx.reply.bulk(field);

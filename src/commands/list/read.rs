@@ -40,12 +40,13 @@ pub fn parse_index(arg: &[u8], len: usize) -> Result<Option<usize>> {
 command! {
     /// Reads the elements from `start` to `stop`, both included. A negative index counts from the end.
     LRANGE = "lrange" "key start:int stop:int" -> "[string]",
-    lrange, arity 4, [READONLY], [at(1, RO | ACCESS)]
+    lrange, arity 4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 fn lrange(cx: &mut Context, args: Args) -> Result {
     let (start, stop, empty) = (integer(args[2])?, integer(args[3])?, List::default());
     let list = cx.db.read(args[1])?.unwrap_or(&empty);
     let elements = list.range(index_range(start, stop, list.len()));
+    cx.server.slowlog.expect(elements.len());
     cx.reply.array(elements.len());
     elements.for_each(|element| cx.reply.bulk(element));
     Ok(())

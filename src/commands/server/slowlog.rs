@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 
 pub const COMMANDS: &[Command] = &[SLOWLOG, HELP, GET, LEN, RESET];
 
+const QUICK_ELEMENTS: usize = 200;
 const KEPT_ARGUMENTS: usize = 32;
 const KEPT_BYTES: usize = 128;
 
@@ -48,6 +49,14 @@ impl SlowLog {
     /// Times the running command from now on, unless it is timed already.
     pub fn start(&mut self) {
         self.start_ago(0);
+    }
+
+    /// As `start`, for a QUICK command that is about to go through `elements` elements, if those are many.
+    #[inline(always)]
+    pub fn expect(&mut self, elements: usize) {
+        if elements > QUICK_ELEMENTS {
+            self.start();
+        }
     }
 
     /// As `start`, for a command that only now turns out to be slow.

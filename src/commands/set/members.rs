@@ -94,11 +94,14 @@ fn smismember(cx: &mut Context, args: Args) -> Result {
 command! {
     /// Reads every member of a set, in no promised order.
     SMEMBERS = "smembers" "key" -> "[string]",
-    smembers, arity 2, [READONLY], [at(1, RO | ACCESS)]
+    smembers, arity 2, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 fn smembers(cx: &mut Context, args: Args) -> Result {
-    match cx.db.read(args[1])? {
-        Some(set) => reply_members(&mut cx.reply, set),
+    match cx.db.read::<Set>(args[1])? {
+        Some(set) => {
+            cx.server.slowlog.expect(set.len());
+            reply_members(&mut cx.reply, set);
+        }
         None => cx.reply.set(0),
     }
     Ok(())

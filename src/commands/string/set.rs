@@ -173,7 +173,7 @@ fn getset(cx: &mut Context, args: Args) -> Result {
 command! {
     /// Stores several strings at once.
     MSET = "mset" "<key value>..." -> "ok",
-    mset, arity -3, [WRITE | DENYOOM], [range(1, -1, 2, OW | UPDATE)]
+    mset, arity -3, [WRITE | DENYOOM | QUICK], [range(1, -1, 2, OW | UPDATE)]
 }
 fn mset(cx: &mut Context, args: Args) -> Result {
     set_all(&mut cx.db, &args[1..], None, Ttl::Clear)?;
@@ -189,7 +189,7 @@ command! {
 command! {
     /// Stores several strings if all their keys are free, and otherwise none. Gives 1 if it did.
     MSETNX = "msetnx" "<key value>..." -> "integer",
-    msetnx, arity -3, [WRITE | DENYOOM], [range(1, -1, 2, OW | INSERT)]
+    msetnx, arity -3, [WRITE | DENYOOM | QUICK], [range(1, -1, 2, OW | INSERT)]
 }
 fn msetnx(cx: &mut Context, args: Args) -> Result {
     cx.reply.flag(set_all(&mut cx.db, &args[1..], Some(Test::Absent), Ttl::Clear)?);
@@ -199,7 +199,7 @@ fn msetnx(cx: &mut Context, args: Args) -> Result {
 command! {
     /// Stores several strings with one expiry. NX and XX must hold for every key. Gives 1 if it stored them.
     MSETEX = "msetex" "numkeys:int <key value>... [NX | XX] [EX seconds:int | PX milliseconds:int | EXAT unix-time-seconds:int | PXAT unix-time-milliseconds:int | KEEPTTL]" -> "integer",
-    msetex, arity -4, [WRITE | DENYOOM], [counted(1, 2, OW | UPDATE)]
+    msetex, arity -4, [WRITE | DENYOOM | QUICK], [counted(1, 2, OW | UPDATE)]
 }
 fn msetex(cx: &mut Context, args: Args) -> Result {
     let keys = integer_in(args[1], 1, i32::MAX.into(), "ERR invalid numkeys value")? as usize;

@@ -15,37 +15,41 @@ command! {
     /// Reads the members between two positions, lowest score first; -1 is the last. With BYSCORE the ends are scores, as
     /// for ZCOUNT, and with BYLEX names, as for ZLEXCOUNT. REV goes from the highest, and then takes the higher score or name first.
     ZRANGE = "zrange" "key start stop [BYSCORE | BYLEX] [REV] [LIMIT offset:int count:int] [WITHSCORES]" -> "[string]",
-    |cx, args| read(cx, args, None), arity -4, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| read(cx, args, None), arity -4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Reads the members between two positions, highest score first. The same as ZRANGE with REV.
     ZREVRANGE = "zrevrange" "key start:int stop:int [WITHSCORES]" -> "[string]",
-    |cx, args| read(cx, args, Some((By::Rank, true))), arity -4, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| read(cx, args, Some((By::Rank, true))), arity -4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Reads the members between two scores, lowest first. The same as ZRANGE with BYSCORE.
     ZRANGEBYSCORE = "zrangebyscore" "key min:float max:float [WITHSCORES] [LIMIT offset:int count:int]" -> "[string]",
-    |cx, args| read(cx, args, Some((By::Score, false))), arity -4, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| read(cx, args, Some((By::Score, false))), arity -4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Reads the members between two scores, highest first. The same as ZRANGE with BYSCORE and REV.
     ZREVRANGEBYSCORE = "zrevrangebyscore" "key max:float min:float [WITHSCORES] [LIMIT offset:int count:int]" -> "[string]",
-    |cx, args| read(cx, args, Some((By::Score, true))), arity -4, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| read(cx, args, Some((By::Score, true))), arity -4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Reads the members between two names, in a set whose scores are all equal. The same as ZRANGE with BYLEX.
     ZRANGEBYLEX = "zrangebylex" "key min max [LIMIT offset:int count:int]" -> "[string]",
-    |cx, args| read(cx, args, Some((By::Name, false))), arity -4, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| read(cx, args, Some((By::Name, false))), arity -4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 command! {
     /// Reads the members between two names backwards, in a set whose scores are all equal. The same as ZRANGE with BYLEX and REV.
     ZREVRANGEBYLEX = "zrevrangebylex" "key max min [LIMIT offset:int count:int]" -> "[string]",
-    |cx, args| read(cx, args, Some((By::Name, true))), arity -4, [READONLY], [at(1, RO | ACCESS)]
+    |cx, args| read(cx, args, Some((By::Name, true))), arity -4, [READONLY | QUICK], [at(1, RO | ACCESS)]
 }
 fn read(cx: &mut Context, args: Args, form: Option<(By, bool)>) -> Result {
     let query = Query::parse(&args[2..], form, true)?;
     match cx.db.read(args[1])? {
-        Some(set) => query.listing.range(&mut cx.reply, set, query.ranks(set), query.reverse),
+        Some(set) => {
+            let ranks = query.ranks(set);
+            cx.server.slowlog.expect(ranks.len());
+            query.listing.range(&mut cx.reply, set, ranks, query.reverse);
+        }
         None => cx.reply.array(0),
     }
     Ok(())
