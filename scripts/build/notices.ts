@@ -1,5 +1,5 @@
 /** The licences of the code that the wasm contains, which must travel with it. */
-import { readdirSync } from 'node:fs';
+import { globSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { WASM_TARGET } from '../setup.ts';
 import { capture, readText } from '../shell.ts';
@@ -28,9 +28,10 @@ export function notices(): string {
     ({ name, version }) => name !== 'redlet' && `\n${linked}`.includes(`\n${name} v${version}`),
   );
   const sections = crates.map(({ name, version, license, manifest_path }) => {
-    const files = readdirSync(dirname(manifest_path)).filter((file) => /^licen[cs]e/i.test(file));
-    const file = files.find((file) => /mit/i.test(file)) ?? files[0];
-    const text = file ? readText(join(dirname(manifest_path), file)).trim() : '';
+    const folder = dirname(manifest_path);
+    const files = globSync(['LICENSE*', 'LICENSES/*'], { cwd: folder }).filter((file) => file !== 'LICENSES');
+    const file = files.find((file) => file.includes('MIT')) ?? files[0];
+    const text = file ? readText(join(folder, file)).trim() : '';
     return `## ${name} ${version} (${license})\n\n${text}\n`;
   });
   const opening =

@@ -98,8 +98,8 @@ impl TabNode {
         };
         let registered =
             engine.context().server.registry.commands.get((operation & BY_NAME) as usize);
-        if !registered
-            .is_some_and(|registered| registered.command.flags & (READONLY | BLOCKING) == READONLY)
+        if registered
+            .is_none_or(|registered| registered.command.flags & (READONLY | BLOCKING) != READONLY)
         {
             return read::DECLINED;
         }
