@@ -15,13 +15,18 @@ const failureOf = (promise) =>
   );
 const aborted = (signal) => until(() => signal.aborted).then(() => signal.reason.name);
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
-const blocked = (db, count) => until(async () => (await db.info('clients')).includes(`blocked_clients:${count}\r`));
 const serverTime = (db) => db.time().then(([seconds, micros]) => seconds * 1000 + Math.floor(micros / 1000));
 
 async function until(condition) {
   for (const end = Date.now() + 60_000; !(await condition()); await new Promise((resolve) => setTimeout(resolve, 10))) {
     if (Date.now() > end) throw new Error(`Gave up on ${condition}`);
   }
+}
+
+/** Waits for a number of blocked calls in the shard of a hash tag. */
+function blocked(db, tag, count) {
+  const info = () => db.eval("return redis.call('INFO', 'clients')", 1, `{${tag}}`);
+  return until(async () => (await info()).includes(`blocked_clients:${count}\r`));
 }
 
 const HOUR = 3_600_000;
@@ -51,7 +56,7 @@ export const CASES = {
     equal(await inner.run(({ fence }) => fence), outer.fence);
     equal(await lock.tryAcquire(), null);
     const next = lock.acquire();
-    await blocked(a, 1);
+    await blocked(a, 'lock:}odd{', 1);
     equal([await outer.release(), await outer.release(), await failureOf(outer.acquire())], [true, true, 'Error']);
     equal(await createLock(a, '}odd{').tryAcquire(), null);
     await inner.release();
@@ -69,14 +74,14 @@ export const CASES = {
     const lock = createLock(b, 'l', LONG);
     const giveUp = new AbortController();
     const first = failureOf(lock.acquire({ signal: giveUp.signal }));
-    await blocked(a, 1);
+    await blocked(a, 'lock:l', 1);
     const rest = times(4, () => lock.run(({ fence }) => fence));
     equal(await failureOf(lock.acquire({ timeoutMs: 20 })), 'LockTimeoutError');
     giveUp.abort();
     equal(await first, 'AbortError');
     await held.release();
     equal(await rest, [2, 3, 4, 5]);
-    await blocked(a, 0);
+    await blocked(a, 'lock:l', 0);
   },
 
   async 'the lock of a holder that ends passes on, and the holder is told'({ createLock, a, b }) {
@@ -149,7 +154,7 @@ export const CASES = {
     const [producer, queue] = [a, b].map((db) => createQueue(db, 'q', LONG));
     await producer.add('distant', { delayMs: HOUR });
     const taking = queue.take();
-    await blocked(a, 1);
+    await blocked(a, 'queue:q', 1);
     const start = await serverTime(a);
     await producer.add('near', { delayMs: 100 });
     equal((await taking).data, 'near');
@@ -161,10 +166,10 @@ export const CASES = {
     const [queue, other] = [a, b].map((db) => createQueue(db, 'q', LONG));
     const giveUp = new AbortController();
     const taking = failureOf(queue.take({ signal: giveUp.signal }));
-    await blocked(b, 1);
+    await blocked(b, 'queue:q', 1);
     giveUp.abort();
     equal([await taking, await queue.take({ timeoutMs: 20 })], ['AbortError', null]);
-    await blocked(b, 0);
+    await blocked(b, 'queue:q', 0);
     await queue.add('job');
     equal((await other.take({ timeoutMs: 0 })).attempt, 1);
   },
@@ -177,7 +182,7 @@ export const CASES = {
     const start = () => [a, b].map((db) => createQueue(db, 'q', LONG).consume(handler, { concurrency: 3 }));
     const queue = createQueue(c, 'q');
     let consumers = start();
-    await blocked(c, 2);
+    await blocked(c, 'queue:q', 2);
     await times(40, (index) => queue.add(index));
     await until(() => seen.length === 6);
     const closed = Promise.all(consumers.map((consumer) => consumer.close()));
@@ -240,15 +245,23 @@ export const CASES = {
     }
   },
 
-  async 'waits end with their client'({ createLock, createQueue, a, b }) {
+  async 'a wait for a lock ends with its client'({ createLock, a, b }) {
     await createLock(b, 'l', LONG).acquire();
-    const waits = [createLock(a, 'l').acquire(), createQueue(a, 'q').take()].map(failureOf);
-    const consumer = createQueue(a, 'q').consume(() => {});
-    await blocked(b, 3);
+    const wait = failureOf(createLock(a, 'l').acquire());
+    await blocked(b, 'lock:l', 1);
     a.disconnect();
-    equal(await Promise.all(waits), ['Error', 'Error']);
+    equal(await wait, 'Error');
+    await blocked(b, 'lock:l', 0);
+  },
+
+  async 'a take and a consumer end with their client'({ createQueue, a, b }) {
+    const taking = failureOf(createQueue(a, 'q').take());
+    const consumer = createQueue(a, 'q').consume(() => {});
+    await blocked(b, 'queue:q', 2);
+    a.disconnect();
+    equal(await taking, 'Error');
+    await blocked(b, 'queue:q', 0);
     await consumer.close();
-    await blocked(b, 0);
   },
 };
 
