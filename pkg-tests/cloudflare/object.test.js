@@ -227,6 +227,17 @@ test('a subscriber and waiters sleep through hibernation, miss nothing and keep 
   );
 });
 
+test('an alarm wakes the object for a wait that times out', async () => {
+  let popped;
+  const timedOut = pop('alarm', 6).then((reply) => {
+    popped = reply;
+  });
+  await until(async () => popped === null || (await blockedClients('alarm')) === 1);
+  await hibernate('alarm');
+  await timedOut;
+  assert.equal(popped, null);
+});
+
 test('a subscriber and a waiter carry on after a crash, and the subscriber hears of the gap', async () => {
   const name = 'crash';
   const [events, popped] = [listen(name, 2000), pop(name)];

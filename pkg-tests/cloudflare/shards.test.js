@@ -57,6 +57,7 @@ check(
         db.eval('return 1', 2, 'a', 'b'),
         db.multi().set('a', 1).set('b', 2).exec(),
         db.multi().set('a', 1).dbsize().exec(),
+        db.multi().set('a', 1).publish('news', '').exec(),
         db.sort('a', 'BY', 'weight:*'),
         db.brpop('a', 'b', 0),
       ].map(failure),
@@ -100,6 +101,30 @@ check(
     return [await popped, heard, await db.script('EXISTS', sha, 'f'.repeat(40)), await db.quit()];
   },
   [['a', 'job'], ['a', 'd'], [1, 0], 'OK'],
+);
+
+check(
+  "a script reaches a shard channel's subscribers, and what cannot work is refused",
+  async ({ client, failure }) => {
+    const db = client({ shards: 4 });
+    await db.ssubscribe('{a}news');
+    return [
+      await db.eval("return redis.call('spublish', '{a}news', '')", 1, 'a'),
+      await db.pubsub('SHARDNUMSUB', '{a}news', 'b'),
+      await db.sunsubscribe(),
+      await db.pubsub('SHARDCHANNELS'),
+      await failure(db.config('SET', 'notify-keyspace-events', 'KEA')),
+      await failure(db.snapshot()),
+    ];
+  },
+  [
+    1,
+    ['{a}news', 1, 'b', 0],
+    0,
+    [],
+    'ERR keyspace notifications are not supported with shards',
+    'ERR snapshots and MONITOR are not supported with shards',
+  ],
 );
 
 check(

@@ -13,7 +13,11 @@ export class Probed extends RedletObject {
       probe.rowsWritten += cursor.rowsWritten;
       return cursor;
     };
-    const storage = { sql: { exec }, setAlarm: (time) => ctx.storage.setAlarm(time) };
+    const storage = {
+      sql: { exec },
+      getAlarm: () => ctx.storage.getAlarm(),
+      setAlarm: (time) => ctx.storage.setAlarm(time),
+    };
     super({ storage, acceptWebSocket: ctx.acceptWebSocket.bind(ctx), getWebSockets: () => ctx.getWebSockets() }, env);
     Object.assign(this, { ctx, probe });
   }

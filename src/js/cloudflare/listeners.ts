@@ -100,7 +100,7 @@ export class Listeners {
   }
 }
 
-function discard(socket: Socket): void {
+export function discard(socket: Socket): void {
   try {
     socket.serializeAttachment(null);
     socket.close(1000);

@@ -1,5 +1,5 @@
 /** The Durable Object: it checks who calls, loads the engine when it is needed, and drops it after a failure. */
-import { Listeners } from './listeners.js';
+import { discard, Listeners } from './listeners.js';
 import type { ObjectState, Socket } from './platform.js';
 import { type Greeting, LATEST_RETRY_MS, REFUSED, type Refusal, readGreeting, type Wasm } from './protocol.js';
 import { Rows } from './rows.js';
@@ -52,7 +52,8 @@ export function defineObject(wasm: Wasm): RedletObjectClass {
     }
 
     webSocketClose(socket: unknown): void {
-      this.#serveLoaded((server) => server.seeOff(socket as Socket));
+      if (this.#server) this.#serveLoaded((server) => server.seeOff(socket as Socket));
+      else discard(socket as Socket);
     }
 
     webSocketError(socket: unknown): void {

@@ -21,15 +21,16 @@ export interface Plan {
 export const crossSlot = (): ReplyError => new ReplyError("CROSSSLOT Keys in request don't hash to the same slot");
 
 const sum = (replies: Reply[]) => (replies as number[]).reduce((a, b) => a + b);
+const join = (replies: Reply[]) => (replies as Reply[][]).flat();
+const columns = (rows: Reply[]) => (rows[0] as Reply[]).map((_, i) => (rows as Reply[][]).map((row) => row[i]));
 
 const TO_ALL: ReadonlyMap<string, Plan['merge']> = /* @__PURE__ */ new Map<string, Plan['merge']>([
   ['dbsize', sum],
-  ['keys', (replies) => (replies as Reply[][]).flat()],
+  ['keys', join],
+  ['pubsub|shardchannels', join],
+  ['pubsub|shardnumsub', (replies) => columns(replies).map((all, i) => (i % 2 === 0 ? all[0] : sum(all)))],
   ['randomkey', (replies) => pick(replies.filter((key) => key !== null))],
-  [
-    'script|exists',
-    (replies) => (replies[0] as Reply[]).map((_, i) => Math.min(...(replies as number[][]).map((all) => all[i]))),
-  ],
+  ['script|exists', (replies) => columns(replies).map((all) => Math.min(...(all as number[])))],
   ...`flushall flushdb swapdb select auth hello reset save bgsave bgrewriteaof config|set config|resetstat script|load
     script|flush function|load function|delete function|flush function|restore`
     .split(/\s+/)
@@ -37,8 +38,8 @@ const TO_ALL: ReadonlyMap<string, Plan['merge']> = /* @__PURE__ */ new Map<strin
 ]);
 
 const COUNTS_KEYS = /^(del|unlink|exists|touch)$/;
-/** Channels are all on the first shard, where a pattern can see them. */
-const SHARD_CHANNELS = /^s(publish|subscribe|unsubscribe)$/;
+/** Plain channels are all on the first shard, where a pattern can see them. */
+const PLAIN_CHANNELS = /^(publish|p?(un)?subscribe)$/;
 const UNSUPPORTED = /^(monitor|redlet\.export|redlet\.import)$/;
 const STAR = 0x2a;
 
@@ -58,13 +59,18 @@ export class Planner {
     const args = new ByteReader(frame).frame();
     const name = word(args[0]);
     if (UNSUPPORTED.test(name)) throw new ReplyError('ERR snapshots and MONITOR are not supported with shards');
+    if (name === 'config' && enablesNotifications(args)) {
+      throw new ReplyError('ERR keyspace notifications are not supported with shards');
+    }
+    if (PLAIN_CHANNELS.test(name)) return { parts: [[0, frame]], slot: 0 };
+    if (name === 'sunsubscribe' && args.length === 1) return { parts: this.#everywhere(frame), spans: true };
     if (name === 'scan') return this.#scan(frame, args);
     if (name === 'redlet.live') return this.#live(frame, args);
     if (name === 'redlet.unlive') return { parts: this.#everywhere(frame) };
     const fullName = TO_ALL.has(name) ? name : `${name}|${word(args[1])}`;
     if (TO_ALL.has(fullName)) return { parts: this.#everywhere(frame), merge: TO_ALL.get(fullName), spans: true };
 
-    const keys = SHARD_CHANNELS.test(name) ? [] : Array.from(this.#findKeys(frame), (index) => args[index]);
+    const keys = Array.from(this.#findKeys(frame), (index) => args[index]);
     if (name === 'sort' || name === 'sort_ro') keys.push(...sortPatterns(args));
     const slots = keys.map(slotOf);
     const [slot] = slots as (number | undefined)[];
@@ -93,7 +99,7 @@ export class Planner {
         indexes.map((index) => keys[index]),
       );
     const inOrder = (replies: Reply[]) => {
-      const [found, values] = [(replies as Reply[][]).flat(), new Array<Reply>(keys.length)];
+      const [found, values] = [join(replies), new Array<Reply>(keys.length)];
       for (const [at, index] of [...groups.values()].flat().entries()) values[index] = found[at];
       return values;
     };
@@ -120,6 +126,12 @@ export class Planner {
     if (spans) throw crossSlot();
     return { parts: [[parts[0][0], frame]] };
   }
+}
+
+function enablesNotifications(args: Uint8Array[]): boolean {
+  return args.some(
+    (arg, index) => word(arg) === 'notify-keyspace-events' && word(args[1]) === 'set' && args[index + 1]?.length > 0,
+  );
 }
 
 /** SORT finds keys by its patterns, so those need the hash tag of the key that is sorted. */

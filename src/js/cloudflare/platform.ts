@@ -25,7 +25,7 @@ export interface Sql {
 }
 
 export interface ObjectState {
-  readonly storage: { readonly sql: Sql; setAlarm(time: number): Promise<void> };
+  readonly storage: { readonly sql: Sql; getAlarm(): Promise<number | null>; setAlarm(time: number): Promise<void> };
   acceptWebSocket(socket: never): void;
   getWebSockets(): unknown[];
 }

@@ -86,8 +86,7 @@ export class Server {
   }
 
   tick(): void {
-    this.#timerAt = Number.POSITIVE_INFINITY;
-    if (this.#alarmAt <= Date.now()) this.#alarmAt = Number.POSITIVE_INFINITY;
+    this.#timerAt = this.#alarmAt = Number.POSITIVE_INFINITY;
     this.#owner.tick();
     this.#settle();
   }
@@ -145,7 +144,9 @@ export class Server {
       this.#timer.set(deadline - now);
     } else {
       this.#alarmAt = deadline;
-      this.#ctx.storage.setAlarm(deadline);
+      const { storage } = this.#ctx;
+      // It may have been set before the object fell asleep.
+      storage.getAlarm().then((time) => (time === deadline ? undefined : storage.setAlarm(deadline)));
     }
   }
 }
