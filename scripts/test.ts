@@ -11,7 +11,7 @@ import { heading, readText, run, TaskError } from './shell.ts';
 import { printSizes } from './sizes.ts';
 
 /** The build has already checked src/js, while it emitted the declarations that the others need. */
-const TYPESCRIPT_PROJECTS = ['.', 'pkg-tests', 'www'];
+const TYPESCRIPT_PROJECTS = ['.', 'pkg-tests', 'www', 'examples'];
 
 /** Needs a build with types. */
 export function lint(): void {

@@ -10,7 +10,9 @@ import { ROOT, scratchFolder } from './paths.ts';
 export const WORKER_NAME = 'worker';
 const COMPATIBILITY_DATE = '2026-06-01';
 
-const OFFLINE = {
+export const WRANGLER = join(ROOT, 'node_modules/.bin/wrangler');
+
+export const OFFLINE = {
   WRANGLER_SEND_METRICS: 'false',
   WRANGLER_SEND_ERROR_REPORTS: 'false',
   WRANGLER_HIDE_BANNER: 'true',
@@ -38,9 +40,8 @@ export async function bundleWorker(main: string): Promise<WorkerBundle> {
   const output = join(folder, 'out');
   const config = { name: WORKER_NAME, main, compatibility_date: COMPATIBILITY_DATE };
   writeFileSync(join(folder, 'wrangler.json'), JSON.stringify(config));
-  const wrangler = join(ROOT, 'node_modules/.bin/wrangler');
   const env = { ...process.env, ...OFFLINE };
-  await promisify(execFile)(wrangler, ['deploy', '--dry-run', '--outdir', output], { cwd: folder, env });
+  await promisify(execFile)(WRANGLER, ['deploy', '--dry-run', '--outdir', output], { cwd: folder, env });
 
   const modules: WorkerBundle['modules'] = {};
   for (const file of readdirSync(output)) {
