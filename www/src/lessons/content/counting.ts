@@ -103,14 +103,12 @@ console.log(counts.map(Number).join()); // 0,0,1`,
           run: ['ZREMRANGEBYSCORE posts:ada -inf 15', 'ZCARD posts:ada'],
         },
       ],
-      javascript: `async function isAllowed(user) {
-  const key = \`limit:\${user}\`;
-  const [[, count]] = await db.multi().incr(key).expire(key, 60, 'NX').exec();
-  return count <= 10;
-}
+      imports: "import { createRateLimiter } from 'redlet/recipes';",
+      javascript: `const limiter = createRateLimiter(db, 'posts', { limit: 10, windowMs: 60_000 });
 
-const answers = await Promise.all(Array(12).fill('ada').map(isAllowed));
-console.log(answers.filter(Boolean).length); // 10`,
+const tries = Array.from({ length: 12 }, () => limiter.consume('ada'));
+const answers = await Promise.all(tries);
+console.log(answers.filter(({ allowed }) => allowed).length); // 10`,
     },
     {
       id: 'check-in',

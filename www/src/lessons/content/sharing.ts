@@ -58,15 +58,13 @@ db.live('hgetall', 'cart').subscribe((cart) => {
           tab: 2,
         },
       ],
-      javascript: `const token = crypto.randomUUID();
+      imports: "import { createLock } from 'redlet/recipes';",
+      javascript: `const lock = createLock(db, 'sync');
 
-if (await db.set('lock:sync', token, 'NX', 'PX', 30_000)) {
-  try {
-    console.log('Only one tab is here'); // Only one tab is here
-  } finally {
-    await db.delex('lock:sync', 'IFEQ', token);
-  }
-}`,
+// It waits for its turn, and releases the lock afterwards.
+await lock.run(async () => {
+  console.log(await lock.tryAcquire()); // null
+});`,
     },
     {
       id: 'queue',
@@ -90,15 +88,16 @@ if (await db.set('lock:sync', token, 'NX', 'PX', 30_000)) {
           run: ['ZADD later 1000 remind:1 2000 remind:2', 'ZRANGE later 0 1500 BYSCORE', 'ZREM later remind:1'],
         },
       ],
-      javascript: `async function work() {
-  for (;;) {
-    const [, task] = await db.brpop('urgent', 'tasks', 0);
-    console.log(task); // resize:2
-  }
-}
+      imports: "import { createQueue } from 'redlet/recipes';",
+      javascript: `const tasks = createQueue(db, 'tasks');
+await tasks.add('resize:3');
+await tasks.add('refund:9', { priority: 1 });
+await tasks.add('remind:1', { delayMs: 60_000 });
 
-work(); // In each tab that should take tasks.
-await db.lpush('tasks', 'resize:2');`,
+// A task that is not acknowledged goes to another worker.
+const task = await tasks.take();
+console.log(task.data); // refund:9
+await task.ack();`,
     },
     {
       id: 'transactions',
