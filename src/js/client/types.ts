@@ -7,8 +7,8 @@ export type BinaryData = ArrayBufferView | ArrayBufferLike;
 /** The name of a key. Text is stored as UTF-8. */
 export type Key = string | BinaryData;
 
-/** Anything that can be sent as one argument. Numbers are sent as their decimal text. */
-export type Value = string | number | bigint | BinaryData;
+/** Anything that can be sent as one argument. Numbers and booleans are sent as their text. */
+export type Value = string | number | bigint | boolean | BinaryData;
 
 /** The optional last argument of a command, called in Node's style once the command settles. */
 export type Callback<T> = (error: Error | null, result?: T) => void;
