@@ -1,5 +1,5 @@
 /** The half of the `named` suite that runs in a tab. Keys have 19 bytes and values 16. */
-import Dexie from 'dexie';
+import { Dexie } from 'dexie';
 import * as keyval from 'idb-keyval';
 import { type Client, open } from 'redlet';
 import { awaited, type Contender, median, race } from './measure.ts';
