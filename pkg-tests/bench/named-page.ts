@@ -33,17 +33,26 @@ export async function hold(name: string, keys = 0): Promise<void> {
   await fill(await open({ name }), keys);
 }
 
+/** The least that any fenced log must do for a write. */
+function addAndCommit(records: IDBObjectStore, slot: number): Promise<unknown> {
+  records.add(new Uint8Array(100), slot);
+  records.transaction.commit();
+  return keyval.promisifyRequest(records.transaction);
+}
+
 /** Nanoseconds for one awaited write. */
 export async function writes(name: string) {
   const [db, { store, table }, entries] = [await open({ name }), peers(name), rows(BURST)];
+  const log = keyval.createStore(`bare ${name}`, 'rows');
   const each = (write: (key: string, value: string) => unknown) => awaited((i) => write(...entries[i % BURST]));
   return race(
     {
       Redlet: each((key, value) => db.set(key, value)),
       'idb-keyval': each((key, value) => keyval.set(key, value, store)),
       Dexie: each((key, value) => table.put(value, key)),
+      'a bare add': awaited((slot) => log('readwrite', (records) => addAndCommit(records, slot))),
     },
-    EFFORT,
+    { rounds: 41, roundMs: 40 },
   );
 }
 

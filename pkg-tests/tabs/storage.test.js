@@ -60,6 +60,13 @@ describe('storage', () => {
     assert.deepEqual(await call(await suite.tab('cleared'), 'KEYS', '*'), ['after']);
   });
 
+  test("requestPersistence gives the browser's answer", async () => {
+    const page = await suite.page();
+    assert.equal(await page.evaluate(() => redlet.requestPersistence()), false);
+    await suite.browser.defaultBrowserContext().overridePermissions(origin(), ['persistent-storage']);
+    assert.equal(await page.evaluate(() => redlet.requestPersistence()), true);
+  });
+
   test('a connection that is lost is opened again, and the write happens once', async () => {
     const tab = await suite.tab('lost');
     await tab.evaluate(() => {
