@@ -85,3 +85,29 @@ for (const [policy, survivor] of [
     assert.ok(sync.exists(group('idle')) < 10);
   });
 }
+
+test('what only passes through evicts nothing', async (t) => {
+  const db = await openFor(t, { maxmemory: '8mb', maxmemoryPolicy: 'allkeys-lru' });
+  for (let index = 0; index < 7000; index++) db.sync.set(`key:${index}`, 'x'.repeat(1000));
+  const snapshot = db.snapshot();
+  await db.set('during', 1);
+  await snapshot;
+  const reads = Array.from({ length: 100 }, () => db.xread('BLOCK', 0, 'STREAMS', 'stream', '$'));
+  await Promise.all([db.xadd('stream', '*', 'f', 'x'.repeat(100_000)), ...reads]);
+  await db.subscribe('news');
+  await db.multi().publish('news', 'x'.repeat(400_000)).set('during', 2).exec();
+  await db.publish('news', 'x'.repeat(6 * MEBIBYTE));
+  await db.del(Array(400_000).fill('z'));
+  await assert.rejects(db.set('huge', 'x'.repeat(8 * MEBIBYTE - 100)), /OOM/);
+  assert.equal(await db.dbsize(), 7002);
+});
+
+test('a transaction that stores large results stops at the limit', async (t) => {
+  const db = await openFor(t, { maxmemory: '4mb' });
+  await db.pipeline().zadd('z', 1, 'x'.repeat(MEBIBYTE)).sadd('s', 'x'.repeat(MEBIBYTE)).exec();
+  const transaction = db.multi();
+  for (let index = 0; index < 30; index++)
+    transaction.zrangestore(`z${index}`, 'z', 0, -1).sinterstore(`s${index}`, 's');
+  assert.match((await transaction.exec()).at(-1)[0].message, /^OOM/);
+  assert.ok(Number(/used_memory:(\d+)/.exec(await db.info('memory'))[1]) <= 4 * MEBIBYTE);
+});

@@ -74,7 +74,8 @@ test('a bad file is an error that names the cause, and changes nothing', async (
 
 test('loading evicts nothing, even past maxmemory', async (t) => {
   const source = await openFor(t);
-  for (let index = 0; index < 30_000; index++) source.sync.set(index, 'x');
+  for (let index = 0; index < 50_000; index++) source.sync.set(index, 'x');
   const db = await openFor(t, { snapshot: await source.snapshot(), maxmemory: '1mb', maxmemoryPolicy: 'allkeys-lru' });
-  assert.equal(await db.dbsize(), 30_000);
+  await db.ping();
+  assert.deepEqual([await db.dbsize(), Number(/used_memory:(\d+)/.exec(await db.info())[1]) > 2 ** 20], [50_000, true]);
 });

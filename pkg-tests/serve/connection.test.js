@@ -105,3 +105,12 @@ test('close() ends the connections and the in-process client', async (t) => {
   await Promise.all([once(socket.resume(), 'close'), server.close()]);
   assert.equal(server.db.status, 'end');
 });
+
+test("an unfinished request does not count as data, so another client's write evicts nothing", async (t) => {
+  const server = await start(t, { maxmemory: '8mb', maxmemoryPolicy: 'allkeys-lru' });
+  for (let index = 0; index < 5000; index++) server.db.sync.set(`key:${index}`, 'x'.repeat(1000));
+  (await rawSocket(t, server)).write(`*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$6000000\r\n${'x'.repeat(5_000_000)}`);
+  await until(async () => /mem_not_counted_for_evict:(\d+)/.exec(await server.db.info('memory'))[1] > 5_000_000);
+  await server.db.set('other', 1);
+  assert.equal(await server.db.dbsize(), 5001);
+});

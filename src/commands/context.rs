@@ -125,18 +125,21 @@ impl Context {
     /// Brings the count of used memory up to date, by leaving out what only passes through.
     #[inline(always)]
     pub fn measure_memory(&mut self) {
-        let storage = self.db.log.heap_size() + self.db.capture_buffer_size();
+        let storage = self.db.log.heap_size()
+            + self.db.capture_buffer_size()
+            + self.server.snapshots.buffer_size();
         self.db.memory.buffers = self.reply.heap_size()
+            + self.server.outbox.heap_size()
             + self.server.host_buffers
             + self.server.scripting.heap_size
             + storage;
     }
 
-    /// Whether a command that may take `bytes` can run, once the policy has evicted what it may.
-    #[inline(always)]
-    pub fn has_room(&mut self, bytes: usize) -> bool {
+    /// Whether the data, and `bytes` more, are within the limit.
+    #[inline]
+    pub fn fits(&mut self, bytes: usize) -> bool {
         self.measure_memory();
-        self.db.memory.used().saturating_add(bytes) <= self.db.memory.limit() || self.evict(bytes)
+        self.db.memory.used().saturating_add(bytes) <= self.db.memory.limit()
     }
 
     /// Ends the running client's transaction, watches, subscriptions, queries and modes.
@@ -193,9 +196,10 @@ impl Context {
             && tracking.clients.is_empty());
     }
 
+    /// Evicts what the policy allows until the data is within the limit, and says whether it is.
     #[cold]
-    fn evict(&mut self, bytes: usize) -> bool {
-        let fits = self.db.loading || self.db.make_room(bytes);
+    pub fn evict(&mut self) -> bool {
+        let fits = self.db.loading || self.db.make_room();
         self.announce_changes();
         fits
     }

@@ -25,11 +25,54 @@ pub enum Message {
 }
 
 #[derive(Default)]
-pub struct Outbox(pub VecDeque<Output>);
+pub struct Outbox {
+    outputs: VecDeque<Output>,
+    /// The bytes of the messages that were sent since it was last empty.
+    message_bytes: usize,
+}
 
 impl Outbox {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.outputs.len()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.outputs.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn heap_size(&self) -> usize {
+        self.message_bytes + self.outputs.capacity() * size_of::<Output>()
+    }
+
     pub fn send(&mut self, client: ClientId, message: Message) {
-        self.0.push_back(Output { client, message });
+        self.insert(self.len(), client, message);
+    }
+
+    /// Sends a message ahead of the outputs from `index` on.
+    pub fn insert(&mut self, index: usize, client: ClientId, message: Message) {
+        self.message_bytes += match &message {
+            Message::Reply(_, tape) => tape.heap_size(),
+            Message::Bytes { bytes, .. } => bytes.capacity(),
+            // A push is counted once, when it is made.
+            Message::Push(_) | Message::Closed => 0,
+        };
+        self.outputs.insert(index, Output { client, message });
+    }
+
+    /// Whether any output from `index` on is for this client.
+    pub fn has_any_for(&self, client: ClientId, index: usize) -> bool {
+        self.outputs.range(index..).any(|output| output.client == client)
+    }
+
+    pub fn take(&mut self) -> Option<Output> {
+        if self.is_empty() {
+            self.message_bytes = 0;
+            self.outputs.shrink_to(64);
+        }
+        self.outputs.pop_front()
     }
 
     /// Sends a push to one client.
@@ -48,6 +91,7 @@ impl Outbox {
         let tape = tapes[protocol as usize].get_or_insert_with(|| {
             let mut reply = Reply::new(protocol);
             write(&mut reply);
+            self.message_bytes += reply.heap_size();
             Rc::new(reply.into_tape())
         });
         self.send(client, Message::Push(tape.clone()));

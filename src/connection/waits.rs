@@ -57,8 +57,8 @@ pub struct Waits {
     by_key: KeyIndex,
     /// In order of time.
     alarms: VecDeque<(i64, u64)>,
-    /// How many waits have `on_any_change`.
-    wakeful: usize,
+    /// Those of `by_key` that have `on_any_change`.
+    wakeful: KeyIndex,
     /// The databases and keys that changed while someone waited on them.
     pub ready: VecDeque<(usize, Bytes)>,
 }
@@ -76,8 +76,9 @@ impl Waits {
         &self.by_key
     }
 
-    pub fn has_wakeful(&self) -> bool {
-        self.wakeful > 0
+    /// The waits on a key that have reason to run again: if it is gone, only those that asked to.
+    pub fn concerned(&self, db: usize, key: &[u8], exists: bool) -> &VecDeque<u64> {
+        (if exists { &self.by_key } else { &self.wakeful }).database(db).get(key)
     }
 
     /// The earliest timeout or retry, and its wait.
@@ -88,16 +89,22 @@ impl Waits {
     pub fn add(&mut self, wait: Wait) {
         self.last_id += 1;
         let id = self.last_id;
-        wait.block.keys.iter().for_each(|key| _ = self.by_key.add(wait.db, key, id));
-        self.wakeful += usize::from(wait.block.on_any_change);
+        for key in &wait.block.keys {
+            self.by_key.add(wait.db, key, id);
+            if wait.block.on_any_change {
+                self.wakeful.add(wait.db, key, id);
+            }
+        }
         self.move_alarm(id, None, wait.block.alarm());
         self.waits.push_back((id, Box::new(wait)));
     }
 
     pub fn remove(&mut self, id: u64) -> Option<Box<Wait>> {
         let (_, wait) = self.waits.remove(self.place(id)?)?;
-        wait.block.keys.iter().for_each(|key| self.by_key.remove(wait.db, key, id));
-        self.wakeful -= usize::from(wait.block.on_any_change);
+        for key in &wait.block.keys {
+            self.by_key.remove(wait.db, key, id);
+            self.wakeful.remove(wait.db, key, id);
+        }
         self.move_alarm(id, wait.block.alarm(), None);
         Some(wait)
     }

@@ -2,10 +2,10 @@
 
 use super::{ClientId, ClientKind, Engine, Ticket};
 use crate::commands::flags::{
-    DENYOOM, INTERNAL, NO_AUTH, NO_MULTI, READONLY, SUBSCRIBED, UNQUEUED, WRITE,
+    DENYOOM, INTERNAL, NO_AUTH, NO_MANDATORY_KEYS, NO_MULTI, READONLY, SUBSCRIBED, UNQUEUED, WRITE,
 };
 use crate::commands::{Args, Command, CommandId, Context, unknown_command};
-use crate::keyspace::MAX_STRING;
+use crate::keyspace::{MAX_STRING, Order};
 use crate::resp::{Error, Protocol, Result, frame};
 
 #[derive(Clone, Copy)]
@@ -85,7 +85,9 @@ impl Engine {
         if !self.cx.server.waits.ready.is_empty() {
             self.serve_ready();
         }
-        self.cx.has_room(0);
+        if !self.cx.fits(0) && may_fill(command) {
+            self.cx.evict();
+        }
         if let Some(client) = closing {
             self.cx.close(client);
         }
@@ -107,15 +109,30 @@ fn admit(cx: &mut Context, command: &Command, args: Args) -> Result {
         if size > MAX_STRING && args.iter().any(|arg| arg.len() > MAX_STRING) {
             return Err(Error::StringTooLong);
         }
-        // A transaction of deletes must get through at the limit, but its queue cannot be endless.
-        let may_exceed = |cx: &Context| {
-            !command.is(DENYOOM) && cx.db.memory.used() + size < cx.db.memory.ceiling()
-        };
-        if !cx.has_room(size) && !may_exceed(cx) {
+        if !cx.fits(size) && !may_pass_limit(cx, command, size) {
             return Err(Error::OutOfMemory);
         }
     }
     Ok(())
+}
+
+/// Whether a command of `size` bytes may run though it would pass the limit.
+#[cold]
+fn may_pass_limit(cx: &mut Context, command: &Command, size: usize) -> bool {
+    let memory = &cx.db.memory;
+    if !command.is(DENYOOM) {
+        // A transaction of deletes must get through at the limit, but its queue cannot be endless.
+        return memory.used() + size < memory.ceiling();
+    }
+    // Room is made after the write, so a write that is refused, or that only replaces, costs no keys.
+    // A value that would leave room for nothing else is refused.
+    memory.policy.order != Order::Never && size < memory.limit() / 8 * 7 && cx.evict()
+}
+
+/// Whether eviction follows a command. It does not follow a load, or what adds no data.
+#[cold]
+fn may_fill(command: &Command) -> bool {
+    command.is(DENYOOM | NO_MANDATORY_KEYS) || matches!(command.name, "exec" | "config|set")
 }
 
 fn check_state(cx: &Context, command: &Command, args: Args) -> Result {

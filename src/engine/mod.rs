@@ -143,7 +143,7 @@ impl Engine {
     /// Ends a client's transaction, subscriptions and waits. The waits get no reply.
     pub fn disconnect(&mut self, client: ClientId) {
         self.paused.retain(|request| request.client != client);
-        self.sockets.close(client);
+        self.close_socket(client);
         self.cx.disconnect(client);
     }
 
@@ -156,18 +156,17 @@ impl Engine {
     /// What the host has to do, as bits of [`attention`].
     #[inline(always)]
     pub fn attention(&self) -> u32 {
-        (u32::from(!self.cx.server.outbox.0.is_empty()) * attention::OUTPUT)
+        (u32::from(!self.cx.server.outbox.is_empty()) * attention::OUTPUT)
             | (u32::from(!self.cx.db.log.is_empty()) * attention::EFFECTS)
             | (u32::from(self.cx.db.clock.alarm_moved()) * attention::DEADLINE)
     }
 
     /// The next late reply, push, or run of bytes for a socket.
     pub fn next_output(&mut self) -> Option<Output> {
-        let outbox = &mut self.cx.server.outbox.0;
-        let Some(output) = outbox.pop_front() else {
-            outbox.shrink_to(64);
-            return None;
-        };
+        let output = self.cx.server.outbox.take()?;
+        if let Message::Closed = output.message {
+            self.close_socket(output.client);
+        }
         Some(self.sockets.translate(output))
     }
 

@@ -18,6 +18,15 @@ const LEAST_INPUT: usize = 1 << 20;
 struct Socket {
     parser: Parser,
     waiting: bool,
+    /// The bytes of its input that `host_buffers` includes.
+    counted: usize,
+}
+
+impl Socket {
+    fn count_input(&mut self, buffers: &mut usize) {
+        let size = self.parser.heap_size();
+        *buffers = *buffers + size - std::mem::replace(&mut self.counted, size);
+    }
 }
 
 /// In order of id.
@@ -27,10 +36,6 @@ pub struct Sockets(Vec<(ClientId, Socket)>);
 impl Sockets {
     pub fn open(&mut self, id: ClientId) {
         self.0.push((id, Socket::default()));
-    }
-
-    pub fn close(&mut self, id: ClientId) {
-        self.0.retain(|socket| socket.0 != id);
     }
 
     /// Turns an output for a socket into bytes.
@@ -46,10 +51,6 @@ impl Sockets {
                 bytes(tape.iter(), true)
             }
             (Some(_), Message::Push(tape)) => bytes(tape.iter(), false),
-            (Some(_), Message::Closed) => {
-                self.close(client);
-                Message::Closed
-            }
             (_, message) => message,
         };
         Output { client, message }
@@ -74,19 +75,26 @@ impl Engine {
         }
     }
 
+    pub(super) fn close_socket(&mut self, client: ClientId) {
+        self.cx.server.host_buffers -= self.sockets.get(client).map_or(0, |socket| socket.counted);
+        self.sockets.0.retain(|socket| socket.0 != client);
+    }
+
     /// Takes bytes from a socket, and runs the commands that they complete. The replies become outputs.
     pub fn receive(&mut self, client: ClientId, bytes: &[u8]) {
         let Some(mut socket) = self.sockets.get(client).map(std::mem::take) else { return };
         let mut out = Vec::new();
         let limit = self.request_limit();
-        let outcome = if socket.parser.pending() + bytes.len() > limit {
+        let pending = socket.parser.pending() + bytes.len();
+        // Many connections can each hold an unfinished request.
+        let is_crowded =
+            pending > OUTPUT_CHUNK && self.cx.server.host_buffers > self.cx.db.memory.ceiling();
+        let outcome = if pending > limit || is_crowded {
             Err(Error::RequestTooLarge)
         } else {
             socket.parser.feed(bytes);
-            self.cx.server.host_buffers += socket.parser.heap_size();
-            let outcome = self.run_input(client, &mut socket, &mut out, limit);
-            self.cx.server.host_buffers -= socket.parser.heap_size();
-            outcome
+            socket.count_input(&mut self.cx.server.host_buffers);
+            self.run_input(client, &mut socket, &mut out, limit)
         };
         if let Err(error) = &outcome {
             let mark = self.cx.reply.mark();
@@ -102,6 +110,7 @@ impl Engine {
             self.cx.close(client);
         }
         socket.parser.compact();
+        socket.count_input(&mut self.cx.server.host_buffers);
         if let Some(place) = self.sockets.get(client) {
             *place = socket;
         }
@@ -130,7 +139,7 @@ impl Engine {
                 self.cx.close(client);
                 break;
             }
-            let (mark, outputs) = (self.cx.reply.mark(), self.cx.server.outbox.0.len());
+            let (mark, outputs) = (self.cx.reply.mark(), self.cx.server.outbox.len());
             let request = Request {
                 command: None,
                 args: &args,
@@ -143,10 +152,10 @@ impl Engine {
             }
             self.cx.reply.rewind(mark);
             // What the command set off, a push to this very client perhaps, comes after its reply.
-            let outbox = &mut self.cx.server.outbox.0;
-            if outbox.range(outputs..).any(|output| output.client == client) {
+            let outbox = &mut self.cx.server.outbox;
+            if outbox.has_any_for(client, outputs) {
                 let message = Message::Bytes { bytes: std::mem::take(out), more: false };
-                outbox.insert(outputs, Output { client, message });
+                outbox.insert(outputs, client, message);
             }
         }
         if self.cx.reply.tape().is_empty() {

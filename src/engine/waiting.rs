@@ -63,11 +63,8 @@ impl Engine {
             loop {
                 self.cx.db.select(db);
                 let (kind, waits) = (self.cx.db.kind(&key), &self.cx.server.waits);
-                let ids = waits.keys().database(db).get(&key);
-                let next = ids.get(ids.partition_point(|&id| id <= after));
-                let Some(&id) = next.filter(|_| kind.is_some() || waits.has_wakeful()) else {
-                    break;
-                };
+                let ids = waits.concerned(db, &key, kind.is_some());
+                let Some(&id) = ids.get(ids.partition_point(|&id| id <= after)) else { break };
                 after = id;
                 if waits
                     .get(id)

@@ -60,9 +60,9 @@ impl Policy {
 }
 
 impl Keyspace {
-    /// Whether `bytes` more fit within the limit, once the policy has evicted what it may.
-    pub fn make_room(&mut self, bytes: usize) -> bool {
-        let Some(allowed) = self.memory.limit().checked_sub(bytes) else { return false };
+    /// Whether the data is within the limit, once the policy has evicted what it may.
+    pub fn make_room(&mut self) -> bool {
+        let allowed = self.memory.limit();
         let selected = self.selected;
         // Each eviction adds to the log and to the changes. Neither is a reason to evict more.
         let pending =

@@ -161,6 +161,11 @@ impl Keyspace {
         if self.budget().allows(bytes) { Ok(()) } else { Err(Error::OutOfMemory) }
     }
 
+    /// Refuses a result that the command has built, and not yet stored, if it has passed the limit.
+    pub fn check_room(&self) -> Result {
+        self.reserve(1)
+    }
+
     /// The memory that the running command may take.
     pub fn budget(&self) -> Budget {
         let (policy, used) = (self.memory.policy, self.memory.used());

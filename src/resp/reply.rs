@@ -246,7 +246,7 @@ impl Reply {
 
     #[inline(always)]
     pub fn heap_size(&self) -> usize {
-        self.tape.tokens.capacity() * 8 + self.tape.bytes.capacity()
+        self.tape.heap_size()
     }
 
     #[inline(always)]

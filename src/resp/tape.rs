@@ -69,6 +69,11 @@ impl Tape {
         self.tokens.is_empty()
     }
 
+    #[inline(always)]
+    pub fn heap_size(&self) -> usize {
+        self.tokens.capacity() * 8 + self.bytes.capacity()
+    }
+
     pub fn iter(&self) -> Tokens<'_> {
         Tokens { tokens: &self.tokens, bytes: &self.bytes }
     }

@@ -22,7 +22,7 @@ pub struct Run {
 /// Changes when a command writes or sends anything.
 pub fn activity(engine: &mut Engine) -> usize {
     let cx = engine.context();
-    cx.db.log.len() + cx.server.outbox.0.len()
+    cx.db.log.len() + cx.server.outbox.len()
 }
 
 impl Run {

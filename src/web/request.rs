@@ -42,7 +42,10 @@ impl Runner {
         // SAFETY: the arguments that borrow the frame are dropped before this returns.
         Reader(unsafe { &*std::ptr::from_ref(frame) }).args(&mut self.args);
         let request = Request { command: name.map(|_| number), args: &self.args, protocol, ticket };
+        let listed = if count < KEPT_ARGS as u64 { 0 } else { size_of_val(request.args) };
+        engine.context().server.host_buffers += listed;
         let status = engine.execute(client, request);
+        engine.context().server.host_buffers -= listed;
         self.args.clear();
         if self.args.capacity() > KEPT_ARGS {
             self.args = Vec::new();

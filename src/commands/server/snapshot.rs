@@ -21,6 +21,14 @@ pub struct Snapshots {
     exports: Vec<Export>,
 }
 
+impl Snapshots {
+    /// The bytes that exports have written and not yet sent.
+    #[inline(always)]
+    pub fn buffer_size(&self) -> usize {
+        self.exports.iter().map(|export| export.ready.capacity()).sum()
+    }
+}
+
 struct Export {
     client: ClientId,
     /// What is written and not yet sent, and how much of that has been.

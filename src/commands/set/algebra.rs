@@ -82,6 +82,7 @@ fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str
     if operation == Intersection {
         result.prefer_intset(&cx.limits);
     }
+    cx.db.check_room()?;
     cx.reply.count(result.len());
     cx.db.store(args[1], result, event);
     Ok(())

@@ -84,6 +84,7 @@ pub(super) fn store(
     event: &'static str,
 ) -> Result {
     set.pack(&cx.limits);
+    cx.db.check_room()?;
     cx.reply.count(set.len());
     cx.db.store(key, set, event);
     Ok(())
