@@ -38,6 +38,7 @@ pub(crate) use declare::command;
 pub use declare::{Args, Command, Family, Handler, flags};
 pub use key_spec::{Extent, KeySpec, Start, key_specs};
 pub use registry::{CommandId, Counts, Registered, Registry, quoted, unknown_command};
+pub use transactions::abort_because;
 
 pub const FAMILIES: &[Family] = &[
     string::FAMILY,

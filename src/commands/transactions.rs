@@ -30,6 +30,9 @@ fn exec(cx: &mut Context, _: Args) -> Result {
     let transaction = cx.client.transaction.take().ok_or(Error::Text("ERR EXEC without MULTI"))?;
     let broken = is_watch_broken(cx);
     cx.unwatch();
+    if transaction.needs_memory && !cx.fits(0) && !cx.evict() {
+        return Err(abort_because(&Error::OutOfMemory));
+    }
     if transaction.aborted {
         return Err(Error::Text("EXECABORT Transaction discarded because of previous errors."));
     }
@@ -46,6 +49,15 @@ fn exec(cx: &mut Context, _: Args) -> Result {
         }
     });
     Ok(())
+}
+
+/// The error of an EXEC that is itself refused.
+pub fn abort_because(error: &Error) -> Error {
+    let cause = error.text("exec");
+    Error::join(&[
+        b"EXECABORT Transaction discarded because of: ",
+        cause.strip_prefix(b"ERR ").unwrap_or(&cause),
+    ])
 }
 
 /// A watched key that has expired meanwhile counts as changed, though nothing has removed it yet.

@@ -33,6 +33,8 @@ pub struct Transaction {
     pub len: usize,
     /// A command was refused, so EXEC must be.
     pub aborted: bool,
+    /// A queued command may take memory, so EXEC is refused if there is none.
+    pub needs_memory: bool,
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use super::{ClientId, ClientKind, Engine, Ticket};
 use crate::commands::flags::{
     DENYOOM, INTERNAL, NO_AUTH, NO_MANDATORY_KEYS, NO_MULTI, READONLY, SUBSCRIBED, UNQUEUED, WRITE,
 };
-use crate::commands::{Args, Command, CommandId, Context, unknown_command};
+use crate::commands::{Args, Command, CommandId, Context, abort_because, unknown_command};
 use crate::keyspace::{MAX_STRING, Order};
 use crate::resp::{Error, Protocol, Result, frame};
 
@@ -58,6 +58,7 @@ impl Engine {
         {
             frame::put_args(&mut transaction.queued, request.args);
             transaction.len += 1;
+            transaction.needs_memory |= command.is(DENYOOM);
             cx.reply.status(b"QUEUED");
             return Status::Replied;
         }
@@ -169,13 +170,7 @@ fn reject(cx: &mut Context, id: Option<CommandId>, error: &Error) -> Status {
     if name == "exec" {
         cx.client.transaction = None;
         cx.unwatch();
-        let cause = error.text(name);
-        let cause = cause.strip_prefix(b"ERR ").unwrap_or(&cause);
-        cx.fail(
-            mark,
-            &Error::join(&[b"EXECABORT Transaction discarded because of: ", cause]),
-            name,
-        );
+        cx.fail(mark, &abort_because(error), name);
     } else {
         cx.fail(mark, error, name);
     }

@@ -143,7 +143,12 @@ fn protocol_of(code: u64) -> Protocol {
 
 fn read_transaction(reader: &mut Reader) -> Option<Transaction> {
     let [len, aborted] = reader.numbers()?;
-    Some(Transaction { len: len as usize, aborted: aborted != 0, queued: reader.bytes()?.to_vec() })
+    Some(Transaction {
+        len: len as usize,
+        aborted: aborted != 0,
+        queued: reader.bytes()?.to_vec(),
+        ..Transaction::default()
+    })
 }
 
 fn read_tracking(reader: &mut Reader) -> Option<Tracking> {

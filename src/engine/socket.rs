@@ -5,7 +5,7 @@ use super::{ClientId, Engine, Message, Output, Request, Status};
 use crate::commands::args::is;
 use crate::connection::ReplyMode;
 use crate::keyspace::MAX_STRING;
-use crate::resp::{Error, ParseLimits, Parser, Tokens, write_resp};
+use crate::resp::{Error, ParseLimits, Parser, Tape, Tokens, write_resp};
 
 /// Past this much output, a connection stops until the host has written it.
 const OUTPUT_CHUNK: usize = 256 * 1024;
@@ -18,6 +18,8 @@ const LEAST_INPUT: usize = 1 << 20;
 struct Socket {
     parser: Parser,
     waiting: bool,
+    /// CLIENT REPLY drops the reply to the latest command, even if it comes late.
+    muted: bool,
     /// The bytes of its input that `host_buffers` includes.
     counted: usize,
 }
@@ -48,7 +50,7 @@ impl Sockets {
         let message = match (self.get(client), message) {
             (Some(socket), Message::Reply(_, tape)) => {
                 socket.waiting = false;
-                bytes(tape.iter(), true)
+                bytes(if socket.muted { Tape::default() } else { tape }.iter(), true)
             }
             (Some(_), Message::Push(tape)) => bytes(tape.iter(), false),
             (_, message) => message,
@@ -147,7 +149,8 @@ impl Engine {
                 ticket: 0,
             };
             socket.waiting = self.execute(client, request) == Status::Waiting;
-            if self.wants_reply(client) {
+            socket.muted = !self.wants_reply(client);
+            if !socket.muted {
                 write_resp(self.cx.reply.since(mark), out);
             }
             self.cx.reply.rewind(mark);

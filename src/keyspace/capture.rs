@@ -23,8 +23,6 @@ pub trait Encoder {
 pub(super) struct Capture {
     encoder: Box<dyn Encoder>,
     out: Vec<u8>,
-    /// Databases that were flushed before they were copied.
-    flushed: Vec<Database>,
 }
 
 /// The number that a database had at the start, and the scan's cursor in it.
@@ -69,20 +67,17 @@ impl Keyspace {
         for (db, database) in self.databases.iter_mut().enumerate() {
             database.uncaptured = Some(Progress { db, cursor: 0 });
         }
-        self.capture = Some(Capture { encoder, out: Vec::new(), flushed: Vec::new() });
+        self.capture = Some(Capture { encoder, out: Vec::new() });
     }
 
     /// Appends the next `budget` or so bytes of the copy to `out`, and says whether it is complete.
     pub fn capture_slice(&mut self, budget: usize, out: &mut Vec<u8>) -> bool {
         let Some(capture) = &mut self.capture else { return true };
-        let mut flushed = std::mem::take(&mut capture.flushed);
         let mut done = true;
-        for database in flushed.iter_mut().chain(&mut self.databases) {
+        for database in &mut self.databases {
             capture.advance(database, budget.max(1), self.mark);
             done &= database.uncaptured.is_none();
         }
-        flushed.retain(|database| database.uncaptured.is_some());
-        capture.flushed = flushed;
         out.append(&mut std::mem::take(&mut capture.out));
         if done {
             self.capture = None;
@@ -113,10 +108,10 @@ impl Keyspace {
         }
     }
 
-    /// Frees a flushed database, or keeps it until it is copied.
-    pub(super) fn retire(&mut self, database: Database) {
-        if let (Some(capture), Some(_)) = (&mut self.capture, database.uncaptured) {
-            capture.flushed.push(database);
+    /// Frees a flushed database. What the copy still lacks of it is copied first.
+    pub(super) fn retire(&mut self, mut database: Database) {
+        if let Some(capture) = &mut self.capture {
+            capture.advance(&mut database, usize::MAX, self.mark);
         }
     }
 

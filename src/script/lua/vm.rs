@@ -238,7 +238,7 @@ fn admit(cx: &mut Context, mut flags: Flags, read_only: bool) -> Result<Run> {
         ));
     }
     flags.0 |= if read_only { Flags::NO_WRITES } else { 0 };
-    let is_full = !flags.has(Flags::NO_WRITES | Flags::ALLOW_OOM) && !cx.has_room(0);
+    let is_full = !flags.has(Flags::NO_WRITES | Flags::ALLOW_OOM) && !cx.fits(0) && !cx.evict();
     if is_full && !flags.has(Flags::UNDECLARED) {
         return Err(Error::OutOfMemory);
     }
