@@ -18,6 +18,9 @@ pub fn lua() {
     }
     println!("cargo::rerun-if-env-changed=REDLET_CLANG");
     build.compiler(var("REDLET_CLANG").unwrap_or("clang-22".into())).pic(false);
+    // Lua tests whether a key is an `int` by casting it to one and back. Without this, LLVM takes the
+    // cast to be in range, and every integer key past 2^31 lands in the same slot.
+    build.flag("-fno-strict-float-cast-overflow");
     // Otherwise a function that Rust and C declare differently links, and traps when it is called.
     println!("cargo::rustc-link-arg=--fatal-warnings");
     // Objects need no archiver that knows wasm.

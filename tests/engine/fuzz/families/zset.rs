@@ -1,6 +1,7 @@
 use super::generic::drop_page;
 use super::geo::round_scores;
 use super::{Call, Family, Rule};
+use crate::support::{Value, words::number};
 
 const MEMBERS: &str = r#"a b c ab {0..9} m{0..20} m{0..300} m{0..300} "" "\xff\x00" {-200..200}"#;
 const SCORES: &str = "0 1 {-5..5} {-5..5} {-300..300} {-9..9}.{0..99} 1e{-8..20} -0 inf -inf";
@@ -72,11 +73,22 @@ fn rule(call: &Call) -> Rule {
         }
         "zrandmember" if call.int(2).is_some_and(|count| count < -1000) => Rule::Avoid,
         "zrandmember" => Rule::Shape,
-        "zscan" if call.is_whole_scan(2) => Rule::Pairs,
+        "zscan" if call.is_whole_scan(2) => Rule::Normalised(read_scores),
         "zscan" => Rule::Normalised(drop_page),
         "zrange" if call.words.get(1).is_some_and(|key| key == b"distances") => {
             Rule::Normalised(round_scores)
         }
         _ => Rule::Exact,
     }
+}
+
+/// How ZSCAN spells a score depends on the encoding, which Redis's SORT changes and Redlet's does not.
+/// So the scores are compared as exact numbers; the transcripts hold both spellings.
+fn read_scores(reply: &mut Value) {
+    if let [_, page] = reply.items_mut() {
+        for score in page.items_mut().iter_mut().skip(1).step_by(2) {
+            *score = Value::Double(format!("{:?}", number::<f64>(score.bytes()).unwrap()).into());
+        }
+    }
+    reply.sort(0, 2);
 }
