@@ -10,8 +10,8 @@ const DOWNLOADS = [
 
 const kilobytes = (bytes: Uint8Array) => Math.round(bytes.length / 100) / 10;
 
-export function printSizes(): void {
-  const rows = DOWNLOADS.map(({ name, entry, wasm, budget }) => {
+export function measureSizes() {
+  return DOWNLOADS.map(({ name, entry, wasm, budget }) => {
     const { outputFiles } = buildSync({
       entryPoints: [entry],
       bundle: true,
@@ -20,14 +20,18 @@ export function printSizes(): void {
       write: false,
     });
     const [{ contents }] = outputFiles;
-    const row = {
-      'wasm, kB': kilobytes(readFileSync(wasm)),
+    return {
+      build: name,
+      wasm: kilobytes(readFileSync(wasm)),
       minified: kilobytes(contents),
       gzip: kilobytes(gzipSync(contents, { level: 9 })),
       brotli: kilobytes(brotliCompressSync(contents)),
-      'brotli budget': budget,
+      budget,
     };
-    return [name, row];
   });
-  console.table(Object.fromEntries(rows));
+}
+
+export function printSizes(): void {
+  console.log('In kB; the budget is for brotli.');
+  console.table(measureSizes());
 }
