@@ -310,7 +310,7 @@ impl ListIter<'_> {
 impl<'a> Iterator for ListIter<'a> {
     type Item = &'a [u8];
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<&'a [u8]> {
         self.left = self.left.checked_sub(1)?;
         if self.at == if self.from == End::Head { self.items.end() } else { 0 } {
