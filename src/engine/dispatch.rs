@@ -89,6 +89,12 @@ impl Engine {
         if !self.cx.fits(0) && may_fill(command) {
             self.cx.evict();
         }
+        if let growth @ 1.. = self.cx.db.memory.take_growth()
+            && may_fill(command)
+        {
+            self.cx.db.join_holes(growth);
+            self.cx.announce_changes();
+        }
         if let Some(client) = closing {
             self.cx.close(client);
         }

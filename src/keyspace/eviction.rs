@@ -62,7 +62,24 @@ impl Policy {
 impl Keyspace {
     /// Whether the data is within the limit, once the policy has evicted what it may.
     pub fn make_room(&mut self) -> bool {
-        let allowed = self.memory.limit();
+        self.evict_to(self.memory.limit())
+    }
+
+    /// Answers a growth of the wasm memory. When values get larger, the holes that evicted ones leave
+    /// are too small for them, and a full cache would take ever more memory. So once it is well past
+    /// its limit it evicts ahead: the next victims were mostly written together, and their holes join.
+    /// A large growth is for a buffer, and says nothing of the holes.
+    #[cold]
+    pub fn join_holes(&mut self, growth: usize) {
+        const STEP: usize = 1 << 20;
+        let (limit, used) = (self.memory.limit(), self.memory.used());
+        let is_wasteful = self.memory.held() > limit + limit / 8 + STEP && growth <= STEP;
+        if is_wasteful && self.stats.evicted_keys > 0 {
+            self.evict_to(used.saturating_sub((limit / 8).min(4 * STEP)).max(limit / 4));
+        }
+    }
+
+    fn evict_to(&mut self, allowed: usize) -> bool {
         let selected = self.selected;
         // Each eviction adds to the log and to the changes. Neither is a reason to evict more.
         let pending =

@@ -83,6 +83,8 @@ pub struct Memory {
     maxmemory: u64,
     ceiling: usize,
     limit: usize,
+    /// The size of the wasm memory when `take_growth` last looked.
+    seen: usize,
     pub policy: Policy,
     pub samples: usize,
     pub lfu_log_factor: usize,
@@ -98,6 +100,7 @@ impl Memory {
             maxmemory: 0,
             ceiling,
             limit: ceiling,
+            seen: 0,
             policy: Policy::default(),
             samples: 5,
             lfu_log_factor: 10,
@@ -117,11 +120,23 @@ impl Memory {
     }
 
     /// The size of the wasm memory, which never shrinks.
+    #[inline(always)]
     pub fn held(&self) -> usize {
         #[cfg(target_family = "wasm")]
         return std::arch::wasm32::memory_size::<0>().saturating_mul(1 << 16);
         #[cfg(not(target_family = "wasm"))]
         self.allocated()
+    }
+
+    /// How much the wasm memory has grown since the last call.
+    #[inline(always)]
+    pub fn take_growth(&mut self) -> usize {
+        let held = self.held();
+        if cfg!(target_family = "wasm") {
+            held - std::mem::replace(&mut self.seen, held)
+        } else {
+            0
+        }
     }
 
     /// `maxmemory`, or the ceiling if that is lower or `maxmemory` is 0.

@@ -7,6 +7,8 @@ import type { Session } from './session.js';
 /** After this many pieces, some 20 ms of work, timers and input get their turn. */
 const PIECES_A_TASK = 8;
 
+const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
 /** The engine keeps one export for each connection, so a second waits for the first. */
 const running = new WeakMap<Session, Promise<unknown>>();
 
@@ -28,7 +30,7 @@ async function readFile(session: Session): Promise<Uint8Array<ArrayBuffer>> {
   const pieces: Uint8Array[] = [];
   try {
     for (let piece = await next('start'); piece; piece = await next()) {
-      if (pieces.push(piece) % PIECES_A_TASK === 0) await new Promise((resolve) => setTimeout(resolve));
+      if (pieces.push(piece) % PIECES_A_TASK === 0) await nextTask();
     }
   } catch (error) {
     // Another tab took the engine over, and knows nothing of this export.
@@ -37,9 +39,10 @@ async function readFile(session: Session): Promise<Uint8Array<ArrayBuffer>> {
   }
   const file = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
   let at = 0;
-  for (const piece of pieces) {
+  for (const [index, piece] of pieces.entries()) {
     file.set(piece, at);
     at += piece.length;
+    if ((index + 1) % PIECES_A_TASK === 0) await nextTask();
   }
   return file;
 }
