@@ -5,7 +5,7 @@ import { ReplyError } from '../engine/reply-error.js';
 import type { Session } from './session.js';
 
 /** After this many pieces, some 20 ms of work, timers and input get their turn. */
-const PIECES_A_TASK = 8;
+const PIECES_A_TASK = 4;
 
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
