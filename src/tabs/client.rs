@@ -113,10 +113,6 @@ impl Client {
         }
     }
 
-    pub fn is_ended(&self) -> bool {
-        self.ended
-    }
-
     /// Whether every call so far has been run.
     #[inline]
     pub fn is_idle(&self) -> bool {

@@ -1,4 +1,4 @@
-import { ByteReader } from './frame.js';
+import type { ByteReader } from './frame.js';
 
 /**
  * A reply as the engine writes it (`src/resp/tape.rs`): a pair of words, tag and value, for each of
@@ -36,9 +36,4 @@ export function readTape(reader: ByteReader): Tape {
     words[i] = unaligned[at] | (unaligned[at + 1] << 8) | (unaligned[at + 2] << 16) | (unaligned[at + 3] << 24);
   }
   return { words, bytes: reader.take(size) };
-}
-
-/** Reads an array that holds one framed tape. */
-export function unpackTape(packed: Uint8Array): Tape {
-  return readTape(new ByteReader(packed));
 }
